@@ -1,0 +1,71 @@
+cmake_minimum_required(VERSION 3.18)
+project(Tessera VERSION 0.1.0 LANGUAGES C CXX)
+
+option(TESSERA_TESTS "Build the tests (needs cmocka)" OFF)
+option(TESSERA_BENCHMARKS "Build the ray benchmark (needs Embree)" OFF)
+option(TESSERA_WERROR "Make compiler warnings errors" OFF)
+option(TESSERA_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+# Contraction would let the BVH builder round one expression in two ways.
+add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno)
+add_compile_definitions(_GNU_SOURCE CL_TARGET_OPENCL_VERSION=120)
+if(TESSERA_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(TESSERA_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(OpenCL REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(OpenEXR 3 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
+pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS kernels/*.h kernels/*.cl)
+add_custom_command(
+  OUTPUT kernel_files.c
+  COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${PROJECT_SOURCE_DIR}/kernels" -DOUTPUT=kernel_files.c
+          -P "${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake"
+  DEPENDS ${kernel_files} cmake/EmbedKernels.cmake
+  COMMENT "Embedding the kernels"
+  VERBATIM)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS host/*.c host/*.cpp)
+add_library(tessera_library ${library_sources} "${PROJECT_BINARY_DIR}/kernel_files.c")
+set_target_properties(tessera_library PROPERTIES OUTPUT_NAME tessera)
+target_include_directories(tessera_library PUBLIC host/include)
+target_compile_definitions(tessera_library PRIVATE TESSERA_VERSION="${PROJECT_VERSION}")
+
+# For the library itself, and for tests and benchmarks that reach inside it.
+add_library(tessera_internals INTERFACE)
+target_include_directories(tessera_internals INTERFACE host kernels)
+target_link_libraries(tessera_internals INTERFACE OpenCL::OpenCL OpenMP::OpenMP_C Threads::Threads ZLIB::ZLIB
+  OpenEXR::OpenEXR PkgConfig::STB PkgConfig::CJSON PkgConfig::XXHASH m)
+target_link_libraries(tessera_library PRIVATE tessera_internals)
+
+file(GLOB program_sources CONFIGURE_DEPENDS tools/tessera/*.c)
+add_executable(tessera ${program_sources})
+target_link_libraries(tessera PRIVATE tessera_library PkgConfig::CJSON)
+
+if(TESSERA_TESTS OR TESSERA_BENCHMARKS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(TESSERA_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

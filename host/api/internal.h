@@ -1,0 +1,28 @@
+// What the public API's files share.
+#ifndef TESSERA_API_INTERNAL_H
+#define TESSERA_API_INTERNAL_H
+
+#include "image/picture.h"
+#include "scene/scene.h"
+#include "tessera.h"
+
+struct TesseraScene {
+    Scene scene;
+    double load_seconds;
+};
+
+struct TesseraPicture {
+    Picture picture;
+    TesseraStats stats;
+};
+
+// Hands an outcome to the caller.
+TesseraStatus publish(const Error *outcome, TesseraError *error);
+
+bool check_options(const TesseraOptions *options, Error *error);
+bool apply_options(const TesseraOptions *options, Settings *settings, Error *error);
+
+// Sets the most threads for the calling thread's work, unless that is 0. Returns the limit before.
+int limit_threads(int64_t threads);
+
+#endif

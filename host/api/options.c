@@ -1,0 +1,131 @@
+#include "api/internal.h"
+
+#include "render/film.h"
+
+#include <float.h>
+#include <omp.h>
+#include <string.h>
+
+TesseraOptions tessera_default_options(void)
+{
+    return (TesseraOptions){.width = TESSERA_FROM_SCENE,
+                            .height = TESSERA_FROM_SCENE,
+                            .samples = TESSERA_FROM_SCENE,
+                            .seed = TESSERA_FROM_SCENE,
+                            .max_depth = TESSERA_FROM_SCENE,
+                            .clamp_direct = TESSERA_FROM_SCENE,
+                            .clamp_indirect = TESSERA_FROM_SCENE};
+}
+
+static bool check_range(const char *name, double value, double low, double high, Error *error)
+{
+    return value == TESSERA_FROM_SCENE || (value >= low && value <= high) ||
+           FAIL(error, STATUS_BAD_OPTION, "%s must be from %.10g to %.10g, not %.10g", name, low, high, value);
+}
+
+static bool parse_passes(const char *list, uint32_t *passes, Error *error)
+{
+    for (; list && *list; list += *list == ',') {
+        size_t length = strcspn(list, ",");
+        int kind = pass_named(list, length);
+        if (kind < 0)
+            return FAIL(error, STATUS_BAD_OPTION, "there is no pass \"%.*s\"; the passes are depth, position and uv",
+                        (int)length, list);
+        *passes |= 1U << kind;
+        list += length;
+    }
+    return true;
+}
+
+static bool check_size(int64_t width, int64_t height, Error *error)
+{
+    return width * height <= MAX_IMAGE_PIXELS ||
+           FAIL(error, STATUS_BAD_OPTION, "%lld x %lld is more than the limit of %d pixels", (long long)width,
+                (long long)height, MAX_IMAGE_PIXELS);
+}
+
+bool check_options(const TesseraOptions *options, Error *error)
+{
+    const double *crop = options->crop;
+    uint32_t passes = 0;
+    if (options->crop_unit != TESSERA_SCENE_CROP &&
+        !(crop[0] >= 0 && crop[1] >= 0 && crop[0] < crop[2] && crop[1] < crop[3]))
+        return FAIL(error, STATUS_BAD_OPTION, "the crop from %g,%g to %g,%g holds no pixel", crop[0], crop[1], crop[2],
+                    crop[3]);
+    if (options->filter > TESSERA_GAUSSIAN || options->profile > TESSERA_GPU_PROFILE ||
+        options->crop_unit > TESSERA_CROP_SHARES)
+        return FAIL(error, STATUS_BAD_OPTION, "the filter, profile or crop unit is not one of its enumeration");
+    return check_range("the width", (double)options->width, 1, MAX_IMAGE_SIDE, error) &&
+           check_range("the height", (double)options->height, 1, MAX_IMAGE_SIDE, error) &&
+           check_size(options->width, options->height, error) &&
+           check_range("spp", (double)options->samples, 1, MAX_SAMPLES, error) &&
+           check_range("the seed", (double)options->seed, 0, UINT32_MAX, error) &&
+           check_range("max-depth", (double)options->max_depth, 0, MAX_PATH_DEPTH, error) &&
+           check_range("the filter's width", options->filter_width, 0, MAX_FILTER_WIDTH, error) &&
+           check_range("clamp-direct", options->clamp_direct, 0, FLT_MAX, error) &&
+           check_range("clamp-indirect", options->clamp_indirect, 0, FLT_MAX, error) &&
+           check_range("threads", (double)options->threads, 0, 65536, error) &&
+           parse_passes(options->passes, &passes, error);
+}
+
+TesseraStatus tessera_check_options(const TesseraOptions *options, TesseraError *error)
+{
+    Error outcome = {0};
+    check_options(options, &outcome);
+    return publish(&outcome, error);
+}
+
+static void override(uint32_t *setting, int64_t option)
+{
+    *setting = option == TESSERA_FROM_SCENE ? *setting : (uint32_t)option;
+}
+
+static Filter make_filter(TesseraFilter kind, double width)
+{
+    width = width > 0 ? width : kind == TESSERA_BOX ? 1 : 2;
+    // A Gaussian 2 or 3 pixels wide is pbrt's of that width. Others keep the shape of the nearer.
+    return (Filter){(FilterKind)(kind - TESSERA_BOX), {width / 2, width / 2}, clamp(0.5, width / 6, width / 4)};
+}
+
+static bool apply_crop(const TesseraOptions *options, Settings *settings, Error *error)
+{
+    for (int k = 0; k < 4 && options->crop_unit != TESSERA_SCENE_CROP; ++k) {
+        double size = options->crop_unit == TESSERA_CROP_SHARES ? 1 : k % 2 ? settings->height : settings->width;
+        if (options->crop[k] > size)
+            return FAIL(error, STATUS_BAD_OPTION, "the crop reaches to %g, outside the image of %u x %u",
+                        options->crop[k], settings->width, settings->height);
+        settings->crop[2 * (k % 2) + k / 2] = options->crop[k] / size;
+    }
+    uint32_t pixels[4];
+    crop_pixels(settings, pixels);
+    return (pixels[0] < pixels[1] && pixels[2] < pixels[3]) ||
+           FAIL(error, STATUS_BAD_OPTION, "the crop holds no pixel of the image of %u x %u", settings->width,
+                settings->height);
+}
+
+bool apply_options(const TesseraOptions *options, Settings *settings, Error *error)
+{
+    if (!check_options(options, error))
+        return false;
+    override(&settings->width, options->width);
+    override(&settings->height, options->height);
+    override(&settings->samples, options->samples);
+    override(&settings->seed, options->seed);
+    override(&settings->max_depth, options->max_depth);
+    if (options->filter != TESSERA_SCENE_FILTER)
+        settings->filter = make_filter(options->filter, options->filter_width);
+    settings->clamp_direct = options->clamp_direct >= 0 ? options->clamp_direct : settings->clamp_direct;
+    settings->clamp_indirect = options->clamp_indirect >= 0 ? options->clamp_indirect : settings->clamp_indirect;
+    settings->is_transparent |= options->transparent;
+    settings->samples_all_lights |= options->all_lights;
+    return check_size(settings->width, settings->height, error) &&
+           parse_passes(options->passes, &settings->passes, error) && apply_crop(options, settings, error);
+}
+
+int limit_threads(int64_t threads)
+{
+    int before = omp_get_max_threads();
+    if (threads > 0)
+        omp_set_num_threads((int)smaller((size_t)threads, larger((size_t)before, (size_t)omp_get_num_procs())));
+    return before;
+}

@@ -1,0 +1,116 @@
+#include "api/internal.h"
+
+#include "base/file.h"
+
+#include <cJSON.h>
+#include <string.h>
+
+_Static_assert((int)TESSERA_FLOAT == (int)DEPTH_FLOAT, "the same values");
+
+TesseraStats tessera_picture_stats(const TesseraPicture *picture) { return picture->stats; }
+
+void tessera_free_picture(TesseraPicture *picture)
+{
+    if (picture)
+        free(picture->picture.values);
+    free(picture);
+}
+
+const float *tessera_picture_channel(const TesseraPicture *picture, const char *name, size_t *stride)
+{
+    *stride = picture->picture.channel_count;
+    for (size_t c = 0; c < *stride; ++c)
+        if (strcmp(picture->picture.channels[c].name, name) == 0)
+            return picture->picture.values + c;
+    return NULL;
+}
+
+bool tessera_is_picture_name(const char *path) { return is_picture_name(path); }
+
+TesseraStatus tessera_check_picture_path(const char *path, TesseraBitDepth depth, TesseraError *error)
+{
+    Error outcome = {0};
+    check_picture_path(path, (BitDepth)depth, &outcome);
+    return publish(&outcome, error);
+}
+
+TesseraStatus tessera_save_picture(const TesseraPicture *picture, const char *path, TesseraBitDepth depth,
+                                   TesseraError *error)
+{
+    Error outcome = {0};
+    write_picture(&picture->picture, path, (BitDepth)depth, &outcome);
+    return publish(&outcome, error);
+}
+
+TesseraStatus tessera_check_stats_path(const char *path, TesseraError *error)
+{
+    Error outcome = {0};
+    check_writable(path, &outcome);
+    return publish(&outcome, error);
+}
+
+typedef struct {
+    const char *name;
+    double value;
+} Figure;
+
+static bool add_figures(cJSON *object, const Figure *figures, size_t count)
+{
+    for (size_t i = 0; i < count; ++i)
+        if (!cJSON_AddNumberToObject(object, figures[i].name, figures[i].value))
+            return false;
+    return true;
+}
+
+static bool describe_stats(const TesseraStats *stats, double total_seconds, cJSON *root)
+{
+    // The path tracer dices nothing and runs no shader of a user's.
+    const Figure counts[] = {{"width", stats->width},
+                             {"height", stats->height},
+                             {"spp", stats->samples},
+                             {"paths", (double)stats->paths},
+                             {"rays", (double)stats->rays},
+                             {"shadow_rays", (double)stats->shadow_rays},
+                             {"micropolygons", 0},
+                             {"visibility_samples", 0},
+                             {"surface_shader_runs", 0},
+                             {"kernels_compiled", stats->kernels_compiled},
+                             {"clamp_indirect", stats->clamp_indirect}};
+    const Figure seconds[] = {{"load", stats->load_seconds},
+                              {"compile", stats->compile_seconds},
+                              {"geometry", stats->geometry_seconds},
+                              {"render", stats->render_seconds},
+                              {"total", total_seconds}};
+    const Figure memory[] = {{"host_peak_bytes", (double)stats->host_peak_bytes},
+                             {"device_peak_bytes", (double)stats->device_peak_bytes},
+                             {"geometry_peak_bytes", (double)stats->geometry_peak_bytes}};
+    cJSON *device = cJSON_CreateObject();
+    if (!cJSON_AddItemToArray(cJSON_AddArrayToObject(root, "devices"), device)) {
+        cJSON_Delete(device);
+        return false;
+    }
+    return cJSON_AddStringToObject(device, "name", stats->device) &&
+           cJSON_AddStringToObject(device, "profile", stats->profile) &&
+           cJSON_AddNumberToObject(device, "paths", (double)stats->paths) &&
+           cJSON_AddStringToObject(root, "engine", stats->engine) && add_figures(root, counts, COUNT_OF(counts)) &&
+           add_figures(cJSON_AddObjectToObject(root, "seconds"), seconds, COUNT_OF(seconds)) &&
+           add_figures(cJSON_AddObjectToObject(root, "memory"), memory, COUNT_OF(memory));
+}
+
+TesseraStatus tessera_save_stats(const TesseraPicture *picture, double total_seconds, const char *path,
+                                 TesseraError *error)
+{
+    Error outcome = {0};
+    cJSON *root = cJSON_CreateObject();
+    char *json = describe_stats(&picture->stats, total_seconds, root) ? cJSON_Print(root) : NULL;
+    if (json) {
+        size_t length = strlen(json);
+        json[length] = '\n'; // in place of its terminator
+        write_file(path, json, length + 1, &outcome);
+    } else {
+        set_error(&outcome, STATUS_NO_MEMORY, "out of memory while writing %s", path);
+    }
+    cJSON_free(json);
+    cJSON_Delete(root);
+    return publish(&outcome, error);
+}

@@ -1,0 +1,98 @@
+#include "api/internal.h"
+
+#include "render/render.h"
+
+#include <string.h>
+
+TesseraStatus tessera_list_devices(TesseraDevice **devices, size_t *count, TesseraError *error)
+{
+    Error outcome = {0}, ignored = {0};
+    DeviceList list;
+    *devices = list_devices(&list, &outcome) ? ALLOCATE(TesseraDevice, list.count, &outcome) : NULL;
+    *count = *devices ? list.count : 0;
+    size_t chosen = 0;
+    bool has_default = choose_device(&list, NULL, &chosen, &ignored);
+    for (size_t i = 0; i < *count; ++i) {
+        const DeviceFacts *facts = list.items + i;
+        TesseraDevice *device = *devices + i;
+        *device = (TesseraDevice){.type = facts->is_gpu   ? "gpu"
+                                          : facts->is_cpu ? "cpu"
+                                                          : "other",
+                                  .compute_units = facts->compute_units,
+                                  .memory_bytes = facts->memory_bytes,
+                                  .is_default = has_default && i == chosen};
+        memcpy(device->name, facts->name, sizeof device->name);
+        memcpy(device->vendor, facts->vendor, sizeof device->vendor);
+        memcpy(device->platform, facts->platform, sizeof device->platform);
+        memcpy(device->version, facts->version, sizeof device->version);
+        memcpy(device->driver, facts->driver, sizeof device->driver);
+    }
+    free(list.items);
+    return publish(&outcome, error);
+}
+
+static bool open_chosen_device(const TesseraOptions *options, Device *device, Error *error)
+{
+    DeviceList list;
+    size_t index = 0;
+    bool done = list_devices(&list, error) && choose_device(&list, options->device, &index, error) &&
+                open_device(list.items + index, options->threads > 0 ? (uint32_t)options->threads : 0, device, error);
+    free(list.items);
+    return done;
+}
+
+static bool pass_progress(void *user, Stage stage, double done)
+{
+    const TesseraOptions *options = user;
+    return !options->on_progress || options->on_progress(options->user, (TesseraStage)stage, done);
+}
+
+static bool render_on(Device *device, const TesseraScene *scene, const Settings *settings, TesseraOptions options,
+                      TesseraPicture *result, Error *error)
+{
+    const Profile *wishes[] = {NULL, &CPU_PROFILE, &GPU_PROFILE};
+    Profile profile = choose_profile(&device->facts, wishes[options.profile]);
+    RenderFigures figures;
+    if (!render_scene(&scene->scene, settings, device, profile, (Progress){pass_progress, &options}, &result->picture,
+                      &figures, error))
+        return false;
+    result->stats = (TesseraStats){.engine = "pbrraytrace",
+                                   .profile = profile.name,
+                                   .width = result->picture.width,
+                                   .height = result->picture.height,
+                                   .samples = settings->samples,
+                                   .paths = figures.counts.paths,
+                                   .rays = figures.counts.rays,
+                                   .shadow_rays = figures.counts.shadow_rays,
+                                   .kernels_compiled = figures.kernels_compiled,
+                                   .clamp_indirect = settings->clamp_indirect,
+                                   .load_seconds = scene->load_seconds,
+                                   .compile_seconds = figures.compile_seconds,
+                                   .geometry_seconds = figures.geometry_seconds,
+                                   .render_seconds = figures.render_seconds,
+                                   .host_peak_bytes = peak_memory_bytes(),
+                                   .device_peak_bytes = device->peak_bytes,
+                                   .geometry_peak_bytes = figures.geometry_bytes};
+    memcpy(result->stats.device, device->facts.name, sizeof result->stats.device);
+    return true;
+}
+
+TesseraStatus tessera_render(const TesseraScene *scene, const TesseraOptions *options, TesseraPicture **picture,
+                             TesseraError *error)
+{
+    Error outcome = {0};
+    Settings settings = scene->scene.settings;
+    *picture = apply_options(options, &settings, &outcome) ? ALLOCATE(TesseraPicture, 1, &outcome) : NULL;
+    if (!*picture)
+        return publish(&outcome, error);
+    Device device = {0};
+    int threads = limit_threads(options->threads);
+    if (!open_chosen_device(options, &device, &outcome) ||
+        !render_on(&device, scene, &settings, *options, *picture, &outcome)) {
+        tessera_free_picture(*picture);
+        *picture = NULL;
+    }
+    limit_threads(threads);
+    close_device(&device);
+    return publish(&outcome, error);
+}

@@ -1,0 +1,78 @@
+#include "api/internal.h"
+
+#include "base/system.h"
+#include "formats/pbrt/pbrt.h"
+
+#include <stdio.h>
+
+_Static_assert((int)TESSERA_NO_MEMORY == (int)STATUS_NO_MEMORY && (int)TESSERA_DEVICE_FAILED == (int)STATUS_DEVICE,
+               "the same values");
+
+TesseraStatus publish(const Error *outcome, TesseraError *error)
+{
+    if (error)
+        snprintf(error->message, sizeof error->message, "%s", outcome->message);
+    return (TesseraStatus)outcome->status;
+}
+
+const char *tessera_version(void) { return TESSERA_VERSION; }
+
+TesseraStatus tessera_load_scene(const char *path, const TesseraOptions *options, TesseraScene **scene,
+                                 TesseraError *error)
+{
+    Error outcome = {0};
+    *scene = check_options(options, &outcome) ? ALLOCATE(TesseraScene, 1, &outcome) : NULL;
+    if (!*scene)
+        return publish(&outcome, error);
+    Warnings warnings = {.handler = options->on_warning, .user = options->user, .is_strict = options->strict};
+    int threads = limit_threads(options->threads);
+    double start = clock_seconds();
+    if (read_pbrt(path, &(*scene)->scene, &warnings, &outcome)) {
+        (*scene)->load_seconds = clock_seconds() - start;
+    } else {
+        tessera_free_scene(*scene);
+        *scene = NULL;
+    }
+    limit_threads(threads);
+    table_free(&warnings.seen);
+    return publish(&outcome, error);
+}
+
+TesseraContents tessera_scene_contents(const TesseraScene *loaded)
+{
+    static const char *const cameras[] = {"perspective", "orthographic", "spherical (equal-area)",
+                                          "spherical (equirectangular)"};
+    const Scene *scene = &loaded->scene;
+    TesseraContents contents = {.width = scene->settings.width,
+                                .height = scene->settings.height,
+                                .samples = scene->settings.samples,
+                                .max_depth = scene->settings.max_depth,
+                                .camera = cameras[scene->camera.kind],
+                                .output = scene->output,
+                                .shapes = scene->shapes.count,
+                                .objects = scene->object_count,
+                                .instances = scene->instances.count,
+                                .materials = scene->materials.count - 1, // not the default one
+                                .textures = scene->textures.count,
+                                .images = scene->images.count,
+                                .lights = scene->lights.count};
+    for (size_t i = 0; i < scene->shapes.count; ++i) {
+        const Shape *shape = scene->shapes.items + i;
+        *(shape_has_triangles(shape)  ? &contents.triangles
+          : shape->kind == SHAPE_MESH ? &contents.patches
+                                      : &contents.quadrics) += shape_faces(shape);
+        contents.emitting_shapes += shape->emission.is_on;
+    }
+    for (size_t i = 0; i < scene->images.count; ++i)
+        for (const Image *level = scene->images.items[i].levels;
+             level < scene->images.items[i].levels + scene->images.items[i].level_count; ++level)
+            contents.image_bytes += (size_t)level->width * level->height * texel_bytes(level);
+    return contents;
+}
+
+void tessera_free_scene(TesseraScene *scene)
+{
+    if (scene)
+        free_scene(&scene->scene);
+    free(scene);
+}

@@ -1,0 +1,164 @@
+#include "base/file.h"
+
+#include "base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum { READ_STEP = 1 << 28 };
+
+static bool read_stream(gzFile stream, const char *path, size_t expected, Bytes *contents, Error *error)
+{
+    ARRAY(char) text = {0};
+    int got = 1;
+    while (got > 0 && RESERVE(text, larger(expected, text.count) + 2, error)) {
+        got = gzread(stream, text.items + text.count, (unsigned)smaller(text.capacity - text.count - 1, READ_STEP));
+        text.count += got > 0 ? (size_t)got : 0;
+    }
+    int code = Z_OK;
+    gzerror(stream, &code);
+    if (code != Z_OK)
+        set_error(error, STATUS_BAD_INPUT, "cannot read %s: %s", path,
+                  code == Z_ERRNO ? strerror(errno) : "its gzip data is damaged or cut off");
+    if (got > 0 || code != Z_OK) {
+        free(text.items);
+        return false;
+    }
+    text.items[text.count] = '\0';
+    *contents = (Bytes){text.items, text.count};
+    return true;
+}
+
+bool read_file(const char *path, Bytes *contents, Error *error)
+{
+    int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return FAIL(error, STATUS_BAD_INPUT, "cannot open %s: %s", path, strerror(errno));
+    struct stat facts;
+    size_t expected = fstat(descriptor, &facts) == 0 && S_ISREG(facts.st_mode) ? (size_t)facts.st_size : 0;
+    gzFile stream = gzdopen(descriptor, "rb");
+    if (!stream) {
+        close(descriptor);
+        return FAIL(error, STATUS_NO_MEMORY, "out of memory while opening %s", path);
+    }
+    bool done = read_stream(stream, path, expected, contents, error);
+    gzclose(stream);
+    return done;
+}
+
+static bool write_all(int descriptor, const char *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t wrote = write(descriptor, bytes + done, size - done);
+        if (wrote < 0 && errno != EINTR)
+            return false;
+        done += wrote > 0 ? (size_t)wrote : 0;
+    }
+    return true;
+}
+
+static bool fail_to_write(const char *path, Error *error)
+{
+    return FAIL(error, STATUS_OUTPUT, "cannot write %s: %s", path, strerror(errno));
+}
+
+// A pipe or a terminal cannot be replaced, only written to.
+static bool write_in_place(const char *path, const void *bytes, size_t size, Error *error)
+{
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    bool done = (descriptor >= 0 && write_all(descriptor, bytes, size)) || fail_to_write(path, error);
+    if (descriptor >= 0)
+        close(descriptor);
+    return done;
+}
+
+// Writes a file beside `target`, and renames it to that unless `bytes` is NULL.
+static bool write_beside(const char *target, const char *path, const void *bytes, size_t size, Error *error)
+{
+    unsigned long long unique = 0; // a process id would repeat among the nodes that share a disk
+    if (getentropy(&unique, sizeof unique) != 0)
+        return fail_to_write(path, error);
+    char *temporary = format_text(error, "%.*s.tessera-%016llx", (int)(file_name(target) - target), target, unique);
+    if (!temporary)
+        return false;
+    int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    bool done = descriptor >= 0;
+    if (done) {
+        struct stat earlier;
+        if (stat(target, &earlier) == 0)
+            fchmod(descriptor, earlier.st_mode & 0777);
+        done = !bytes || (write_all(descriptor, bytes, size) && fsync(descriptor) == 0);
+        done = close(descriptor) == 0 && done;
+        done = done && (!bytes || rename(temporary, target) == 0);
+    }
+    if (!done)
+        fail_to_write(path, error);
+    if (descriptor >= 0 && !(done && bytes))
+        unlink(temporary);
+    free(temporary);
+    return done;
+}
+
+static bool write_or_check(const char *path, const void *bytes, size_t size, Error *error)
+{
+    struct stat facts;
+    if (stat(path, &facts) != 0)
+        return errno == ENOENT && *path ? write_beside(path, path, bytes, size, error) : fail_to_write(path, error);
+    if (S_ISDIR(facts.st_mode))
+        return FAIL(error, STATUS_OUTPUT, "cannot write %s: it is a folder", path);
+    if (access(path, W_OK) != 0)
+        return fail_to_write(path, error);
+    if (!S_ISREG(facts.st_mode))
+        return !bytes || write_in_place(path, bytes, size, error);
+    char *target = realpath(path, NULL); // so that a link stays a link
+    bool done = target ? write_beside(target, path, bytes, size, error) : fail_to_write(path, error);
+    free(target);
+    return done;
+}
+
+bool write_file(const char *path, const void *bytes, size_t size, Error *error)
+{
+    return write_or_check(path, bytes, size, error);
+}
+
+bool check_writable(const char *path, Error *error) { return write_or_check(path, NULL, 0, error); }
+
+bool file_exists(const char *path) { return access(path, F_OK) == 0; }
+
+bool make_folders(const char *path)
+{
+    char *partial = strdup(path);
+    for (char *slash = partial; slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(partial, 0777);
+        *slash = '/';
+    }
+    free(partial);
+    return mkdir(path, 0777) == 0 || errno == EEXIST;
+}
+
+const char *file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool has_extension(const char *path, const char *extension)
+{
+    size_t length = strlen(path), tail = strlen(extension);
+    return length >= tail && strcasecmp(path + length - tail, extension) == 0;
+}
+
+char *path_beside(const char *beside, const char *path, Error *error)
+{
+    int folder = path[0] == '/' ? 0 : (int)(file_name(beside) - beside);
+    // Only the command line may name standard input.
+    return format_text(error, "%.*s%s%s", folder, beside, folder == 0 && strcmp(path, "-") == 0 ? "./" : "", path);
+}

@@ -1,0 +1,38 @@
+// Whole files in and out, and their names.
+#ifndef TESSERA_BASE_FILE_H
+#define TESSERA_BASE_FILE_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+// Release `bytes` with free. A zero byte follows the last one.
+typedef struct {
+    char *bytes;
+    size_t size;
+} Bytes;
+
+// Reads a file or a pipe, unpacking it if it is gzip. "-" is standard input.
+bool read_file(const char *path, Bytes *contents, Error *error);
+
+// The file appears whole or not at all, and an earlier one survives any failure.
+bool write_file(const char *path, const void *bytes, size_t size, Error *error);
+
+// Finds out what would stop write_file, short of a full disk, and changes nothing.
+bool check_writable(const char *path, Error *error);
+
+bool file_exists(const char *path);
+
+// Makes a folder and its parents.
+bool make_folders(const char *path);
+
+// Where the last part of a path starts.
+const char *file_name(const char *path);
+
+// `extension` includes its dot, and matches in either case.
+bool has_extension(const char *path, const char *extension);
+
+// Resolves `path` against the folder of the file `beside`. Release the result with free.
+char *path_beside(const char *beside, const char *path, Error *error);
+
+#endif

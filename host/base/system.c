@@ -1,0 +1,122 @@
+#include "base/system.h"
+
+#include "base/memory.h"
+
+#include <locale.h>
+#include <pthread.h>
+#include <stdint.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <time.h>
+
+enum { HUGE_PAGE = 2 << 20, WORKER_STACK = 64 << 20 };
+
+double clock_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+size_t peak_memory_bytes(void)
+{
+    struct rusage usage;
+    return getrusage(RUSAGE_SELF, &usage) == 0 ? (size_t)usage.ru_maxrss * 1024 : 0;
+}
+
+static unsigned char *map_aligned(size_t size)
+{
+    unsigned char *start = mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
+        return NULL;
+    size_t lead = round_up((uintptr_t)start, HUGE_PAGE) - (uintptr_t)start;
+    if (lead)
+        munmap(start, lead);
+    munmap(start + lead + size, HUGE_PAGE - lead);
+    return start + lead;
+}
+
+bool grow_pages(Pages *pages, size_t size, Error *error)
+{
+    size = round_up(larger(size, 1), HUGE_PAGE);
+    if (size <= pages->size)
+        return true;
+    unsigned char *bytes = map_aligned(size);
+    if (bytes && pages->bytes &&
+        mremap(pages->bytes, pages->size, size, MREMAP_MAYMOVE | MREMAP_FIXED, bytes) == MAP_FAILED) {
+        munmap(bytes, size);
+        bytes = NULL;
+    }
+    if (!bytes)
+        return FAIL(error, STATUS_NO_MEMORY, "out of memory: a block of %zu MB was needed", size >> 20);
+    madvise(bytes, size, MADV_HUGEPAGE);
+    *pages = (Pages){bytes, size};
+    return true;
+}
+
+void free_pages(Pages *pages)
+{
+    if (pages->bytes)
+        munmap(pages->bytes, pages->size);
+    *pages = (Pages){0};
+}
+
+typedef struct {
+    void (*work)(void *);
+    void *context;
+} Job;
+
+static void *run_job(void *argument)
+{
+    const Job *job = argument;
+    job->work(job->context);
+    return NULL;
+}
+
+bool run_with_ticks(void (*work)(void *), void (*tick)(void *), void *context, Error *error)
+{
+    Job job = {work, context};
+    pthread_t thread;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, WORKER_STACK); // a driver's compiler recurses deeply
+    int refused = pthread_create(&thread, &attributes, run_job, &job);
+    pthread_attr_destroy(&attributes);
+    if (refused)
+        return FAIL(error, STATUS_NO_MEMORY, "cannot start a thread");
+    for (;;) {
+        struct timespec deadline;
+        clock_gettime(CLOCK_REALTIME, &deadline);
+        deadline.tv_nsec += 100000000;
+        deadline.tv_sec += deadline.tv_nsec / 1000000000;
+        deadline.tv_nsec %= 1000000000;
+        if (pthread_timedjoin_np(thread, NULL, &deadline) == 0)
+            return true;
+        tick(context);
+    }
+}
+
+char *cache_folder(void)
+{
+    Error ignored = {0};
+    const char *own = getenv("TESSERA_CACHE"), *shared = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (own && *own)
+        return format_text(&ignored, "%s", own);
+    if (shared && *shared == '/')
+        return format_text(&ignored, "%s/tessera", shared);
+    return home && *home ? format_text(&ignored, "%s/.cache/tessera", home) : NULL;
+}
+
+static locale_t plain_locale;
+
+static void make_plain_locale(void) { plain_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0); }
+
+double parse_number(const char *text, const char **end)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_plain_locale);
+    char *stop = NULL;
+    double value = strtod_l(text, &stop, plain_locale);
+    *end = stop;
+    return value;
+}

@@ -1,0 +1,34 @@
+// The clock, large blocks of memory, threads and the user's folders.
+#ifndef TESSERA_BASE_SYSTEM_H
+#define TESSERA_BASE_SYSTEM_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+// Seconds from some fixed moment.
+double clock_seconds(void);
+
+size_t peak_memory_bytes(void);
+
+// Zeroed memory that takes room only once it is touched, in huge pages where the system has them.
+// Random reads in a large BVH are much faster from those.
+typedef struct {
+    unsigned char *bytes;
+    size_t size;
+} Pages;
+
+// Keeps the contents, though not their address.
+bool grow_pages(Pages *pages, size_t size, Error *error);
+void free_pages(Pages *pages);
+
+// Runs `work` on another thread, and calls `tick` about ten times a second until it ends.
+bool run_with_ticks(void (*work)(void *), void (*tick)(void *), void *context, Error *error);
+
+// TESSERA_CACHE, else the XDG cache folder's "tessera", else NULL. Release it with free.
+char *cache_folder(void);
+
+// strtod, with a point for decimals whatever the locale.
+double parse_number(const char *text, const char **end);
+
+#endif

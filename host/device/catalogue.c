@@ -1,0 +1,98 @@
+#include "device/catalogue.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum { MAX_PLATFORMS = 32, MAX_PLATFORM_DEVICES = 64 };
+
+#define ASK(id, what, variable) clGetDeviceInfo(id, what, sizeof(variable), &(variable), NULL)
+
+static DeviceFacts describe(cl_platform_id platform, cl_device_id id)
+{
+    DeviceFacts facts = {.id = id};
+    cl_device_type type = 0;
+    cl_bool is_unified = CL_FALSE;
+    clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof facts.platform, facts.platform, NULL);
+    ASK(id, CL_DEVICE_NAME, facts.name);
+    ASK(id, CL_DEVICE_VENDOR, facts.vendor);
+    ASK(id, CL_DEVICE_VERSION, facts.version);
+    ASK(id, CL_DRIVER_VERSION, facts.driver);
+    ASK(id, CL_DEVICE_TYPE, type);
+    ASK(id, CL_DEVICE_HOST_UNIFIED_MEMORY, is_unified);
+    ASK(id, CL_DEVICE_MAX_COMPUTE_UNITS, facts.compute_units);
+    ASK(id, CL_DEVICE_MAX_CLOCK_FREQUENCY, facts.megahertz);
+    ASK(id, CL_DEVICE_MAX_WORK_GROUP_SIZE, facts.max_group_size);
+    ASK(id, CL_DEVICE_GLOBAL_MEM_SIZE, facts.memory_bytes);
+    ASK(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, facts.max_buffer_bytes);
+    facts.is_gpu = type & CL_DEVICE_TYPE_GPU;
+    facts.is_cpu = !facts.is_gpu && type & CL_DEVICE_TYPE_CPU;
+    facts.shares_host_memory = is_unified;
+    return facts;
+}
+
+static bool can_run_kernels(cl_device_id id)
+{
+    cl_bool is_available = CL_FALSE, has_compiler = CL_FALSE;
+    ASK(id, CL_DEVICE_AVAILABLE, is_available);
+    ASK(id, CL_DEVICE_COMPILER_AVAILABLE, has_compiler);
+    return is_available && has_compiler;
+}
+
+bool list_devices(DeviceList *list, Error *error)
+{
+    *list = (DeviceList){0};
+    cl_platform_id platforms[MAX_PLATFORMS];
+    cl_uint platform_count = 0;
+    if (clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count) != CL_SUCCESS)
+        platform_count = 0;
+    for (size_t p = 0; p < smaller(platform_count, MAX_PLATFORMS); ++p) {
+        cl_device_id ids[MAX_PLATFORM_DEVICES];
+        cl_uint count = 0;
+        if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MAX_PLATFORM_DEVICES, ids, &count) != CL_SUCCESS)
+            continue;
+        for (size_t d = 0; d < smaller(count, MAX_PLATFORM_DEVICES); ++d)
+            if (can_run_kernels(ids[d]) && !APPEND(*list, describe(platforms[p], ids[d]), error))
+                return false;
+    }
+    return list->count > 0 ||
+           FAIL(error, STATUS_DEVICE,
+                "no OpenCL device was found.\n"
+                "Install your GPU's OpenCL driver, or the package pocl-opencl-icd to render on the CPU.\n"
+                "A container may have libnvidia-opencl.so.1 but no nvidia.icd: make a folder with a file nvidia.icd\n"
+                "whose one line is libnvidia-opencl.so.1, and name that folder in OCL_ICD_VENDORS.");
+}
+
+// A card beats a GPU that shares the host's memory, whose compute units are much smaller.
+static double merit(const DeviceFacts *facts)
+{
+    double class = facts->is_gpu ? 2 + !facts->shares_host_memory : facts->is_cpu;
+    return class * 1e12 + (double)facts->compute_units * facts->megahertz;
+}
+
+static bool matches(const DeviceFacts *facts, const char *wish)
+{
+    if (strcasecmp(wish, "gpu") == 0)
+        return facts->is_gpu;
+    if (strcasecmp(wish, "cpu") == 0)
+        return facts->is_cpu;
+    return strcasestr(facts->name, wish) || strcasestr(facts->platform, wish);
+}
+
+bool choose_device(const DeviceList *list, const char *wish, size_t *index, Error *error)
+{
+    wish = wish ? wish : getenv("TESSERA_DEVICE");
+    wish = wish ? wish : "";
+    char *end = NULL;
+    *index = strtoul(wish, &end, 10);
+    if (*wish && !*end && *index < list->count)
+        return true;
+    // A short number is an index that is too large, not part of a name such as "RTX 4090".
+    bool is_index = *wish && !*end && end - wish < 3;
+    *index = list->count;
+    for (size_t i = 0; i < list->count && !is_index; ++i)
+        if (matches(list->items + i, wish) &&
+            (*index == list->count || merit(list->items + i) > merit(list->items + *index)))
+            *index = i;
+    return *index < list->count ||
+           FAIL(error, STATUS_DEVICE, "no device matches \"%s\"; `tessera devices` lists them", wish);
+}

@@ -1,0 +1,121 @@
+#include "device/device.h"
+
+bool check_opencl(const Device *device, cl_int code, const char *action, Error *error)
+{
+    if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY)
+        return FAIL(error, STATUS_NO_MEMORY, "%s ran out of memory while %s, with %zu MB in use", device->facts.name,
+                    action, device->bytes_in_use >> 20);
+    return code == CL_SUCCESS ||
+           FAIL(error, STATUS_DEVICE, "%s failed while %s (OpenCL error %d)", device->facts.name, action, code);
+}
+
+static void limit_cores(DeviceFacts *facts, uint32_t threads)
+{
+    const cl_device_partition_property counts[] = {CL_DEVICE_PARTITION_BY_COUNTS, threads,
+                                                   CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
+    cl_device_id part = NULL;
+    if (facts->is_cpu && threads && threads < facts->compute_units &&
+        clCreateSubDevices(facts->id, counts, 1, &part, NULL) == CL_SUCCESS) {
+        facts->id = part;
+        facts->compute_units = threads;
+    }
+}
+
+bool open_device(const DeviceFacts *facts, uint32_t threads, Device *device, Error *error)
+{
+    *device = (Device){.facts = *facts};
+    limit_cores(&device->facts, threads);
+    cl_platform_id platform = NULL;
+    cl_int code = clGetDeviceInfo(facts->id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
+    if (code == CL_SUCCESS)
+        device->context = clCreateContext(properties, 1, &device->facts.id, NULL, NULL, &code);
+    if (code == CL_SUCCESS)
+        device->queue = clCreateCommandQueue(device->context, device->facts.id, 0, &code);
+    return check_opencl(device, code, "starting", error);
+}
+
+void close_device(Device *device)
+{
+    if (device->queue) {
+        clFinish(device->queue);
+        clReleaseCommandQueue(device->queue);
+    }
+    if (device->context)
+        clReleaseContext(device->context);
+    if (device->facts.id)
+        clReleaseDevice(device->facts.id); // does nothing to a whole device
+    *device = (Device){0};
+}
+
+static bool make_buffer(Device *device, cl_mem_flags flags, size_t size, void *bytes, const char *purpose,
+                        Buffer *buffer, Error *error)
+{
+    const DeviceFacts *facts = &device->facts;
+    if (size > facts->max_buffer_bytes || device->bytes_in_use + size > facts->memory_bytes)
+        return FAIL(error, STATUS_NO_MEMORY,
+                    "%s has no room for %s (%zu MB): %zu of its %zu MB are in use, and a buffer takes at most %zu MB",
+                    facts->name, purpose, size >> 20, device->bytes_in_use >> 20, (size_t)facts->memory_bytes >> 20,
+                    (size_t)facts->max_buffer_bytes >> 20);
+    cl_int code = CL_SUCCESS;
+    cl_mem memory = clCreateBuffer(device->context, flags, size, bytes, &code);
+    if (!check_opencl(device, code, "making a buffer", error))
+        return false;
+    *buffer = (Buffer){memory, size};
+    device->bytes_in_use += size;
+    device->peak_bytes = larger(device->peak_bytes, device->bytes_in_use);
+    return true;
+}
+
+bool create_buffer(Device *device, size_t size, const void *contents, const char *purpose, Buffer *buffer, Error *error)
+{
+    return make_buffer(device, CL_MEM_READ_WRITE | (contents ? CL_MEM_COPY_HOST_PTR : 0), size, (void *)contents,
+                       purpose, buffer, error);
+}
+
+bool wrap_buffer(Device *device, size_t size, void *bytes, const char *purpose, Buffer *buffer, Error *error)
+{
+    return make_buffer(device, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, size, bytes, purpose, buffer, error);
+}
+
+void free_buffer(Device *device, Buffer *buffer)
+{
+    if (!buffer->memory)
+        return;
+    clFinish(device->queue); // the caller may be about to free what a wrapped buffer lies in
+    clReleaseMemObject(buffer->memory);
+    device->bytes_in_use -= buffer->size;
+    *buffer = (Buffer){0};
+}
+
+bool clear_buffer(Device *device, Buffer buffer, Error *error)
+{
+    const cl_uint zero = 0;
+    cl_int code = clEnqueueFillBuffer(device->queue, buffer.memory, &zero, sizeof zero, 0, buffer.size, 0, NULL, NULL);
+    return check_opencl(device, code, "clearing a buffer", error);
+}
+
+bool write_buffer(Device *device, Buffer buffer, const void *bytes, size_t size, Error *error)
+{
+    cl_int code = clEnqueueWriteBuffer(device->queue, buffer.memory, CL_TRUE, 0, size, bytes, 0, NULL, NULL);
+    return check_opencl(device, code, "taking data", error);
+}
+
+bool read_buffer(Device *device, Buffer buffer, void *bytes, size_t size, Error *error)
+{
+    // A kernel's fault surfaces at the next call that waits, which is usually this one.
+    cl_int code = clEnqueueReadBuffer(device->queue, buffer.memory, CL_TRUE, 0, size, bytes, 0, NULL, NULL);
+    return check_opencl(device, code, "running kernels", error);
+}
+
+bool launch(Device *device, cl_kernel kernel, size_t groups, size_t group_size, const Argument *arguments, size_t count,
+            Error *error)
+{
+    cl_int code = CL_SUCCESS;
+    for (cl_uint i = 0; i < count && code == CL_SUCCESS; ++i)
+        code = clSetKernelArg(kernel, i, arguments[i].size, arguments[i].value);
+    size_t items = groups * group_size;
+    if (code == CL_SUCCESS)
+        code = clEnqueueNDRangeKernel(device->queue, kernel, 1, NULL, &items, &group_size, 0, NULL, NULL);
+    return check_opencl(device, code, "launching a kernel", error);
+}

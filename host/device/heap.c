@@ -1,0 +1,77 @@
+#include "device/heap.h"
+
+#include <string.h>
+
+static const size_t MAX_HEAP_BYTES = (size_t)UINT32_MAX * HEAP_UNIT;
+
+bool create_heap(Heap *heap, Error *error)
+{
+    *heap = (Heap){.size = sizeof(SceneHeader)};
+    return grow_pages(&heap->pages, heap->size, error);
+}
+
+void free_heap(Heap *heap, Device *device)
+{
+    for (size_t i = 0; i < HEAP_MAX_BANKS; ++i)
+        free_buffer(device, heap->banks + i);
+    free_pages(&heap->pages);
+    *heap = (Heap){0};
+}
+
+Address heap_allocate(Heap *heap, size_t size, size_t alignment, Error *error)
+{
+    size_t start = round_up(heap->size, larger(alignment, HEAP_UNIT)), end = round_up(start + size, HEAP_UNIT);
+    if (end > MAX_HEAP_BYTES) {
+        set_error(error, STATUS_NO_MEMORY, "the scene needs more than 64 GB of device memory, which is the limit");
+        return 0;
+    }
+    if (end > heap->pages.size && !grow_pages(&heap->pages, end + end / 4, error))
+        return 0;
+    heap->size = end;
+    return (Address)(start / HEAP_UNIT);
+}
+
+Address heap_store(Heap *heap, const void *bytes, size_t size, Error *error)
+{
+    Address address = heap_allocate(heap, size, HEAP_UNIT, error);
+    if (address && size)
+        memcpy(heap_at(heap, address), bytes, size);
+    return address;
+}
+
+bool heap_needs_banks(const Heap *heap, const Device *device) { return heap->size > device->facts.max_buffer_bytes; }
+
+bool upload_heap(Heap *heap, Device *device, Error *error)
+{
+    if (device->facts.is_cpu && !heap_needs_banks(heap, device)) {
+        heap->bank_count = 1;
+        return wrap_buffer(device, heap->size, heap->pages.bytes, "the scene", heap->banks, error);
+    }
+    size_t step = heap->size;
+    if (heap_needs_banks(heap, device)) {
+        uint32_t shift = 0;
+        while (((size_t)2 << shift) + HEAP_RECORD_LIMIT <= device->facts.max_buffer_bytes)
+            ++shift;
+        heap_header(heap)->bank_shift = shift;
+        step = (size_t)1 << shift;
+    }
+    heap->bank_count = (heap->size + step - 1) / step;
+    if (heap->bank_count > HEAP_MAX_BANKS)
+        return FAIL(error, STATUS_NO_MEMORY, "%s has no room for the scene (%zu MB): it can address %zu MB",
+                    device->facts.name, heap->size >> 20, HEAP_MAX_BANKS * step >> 20);
+    for (size_t i = 0; i < heap->bank_count; ++i) {
+        size_t size = smaller(step + HEAP_RECORD_LIMIT, heap->size - i * step);
+        if (!create_buffer(device, size, heap->pages.bytes + i * step, "the scene", heap->banks + i, error))
+            return false;
+    }
+    free_pages(&heap->pages);
+    return true;
+}
+
+size_t heap_arguments(const Heap *heap, Argument arguments[HEAP_MAX_BANKS])
+{
+    size_t count = heap->bank_count > 1 ? HEAP_MAX_BANKS : 1;
+    for (size_t i = 0; i < count; ++i)
+        arguments[i] = BUFFER_ARGUMENT(heap->banks[i < heap->bank_count ? i : 0]);
+    return count;
+}

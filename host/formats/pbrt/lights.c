@@ -1,0 +1,133 @@
+// The LightSource and AreaLightSource directives.
+#include "formats/pbrt/parser.h"
+
+#include <float.h>
+
+// A power or an illuminance; pbrt takes one that is not positive as not given.
+static double get_target(Parser *parser, const char *name)
+{
+    return most(get_any_float(&parser->parameters, name, 0), 0);
+}
+
+static double get_scale(Parser *parser) { return get_float(&parser->parameters, "scale", 1, 0, FLT_MAX); }
+
+// `unit_amount` is the power or illuminance that a colour of 1 gives.
+static void scale_to_target(Parser *parser, const char *name, double unit_amount, SceneLight *light)
+{
+    double target = get_target(parser, name);
+    if (target > 0 && unit_amount > 0)
+        light->colour = vec_scale(light->colour, target / unit_amount);
+}
+
+// Moves the light to "from", and turns its z axis toward "to".
+static void aim(Parser *parser, SceneLight *light)
+{
+    Vec3 from = get_triple(&parser->parameters, "from", vec_splat(0));
+    Vec3 z = vec_unit(vec_sub(get_triple(&parser->parameters, "to", (Vec3){0, 0, 1}), from));
+    if (vec_length(z) == 0)
+        PARSE_ERROR(parser, "the light's \"from\" and \"to\" are the same point, so it has no direction");
+    Vec3 x = vec_unit(vec_cross(fabs(z.x) > 0.5 ? (Vec3){0, 1, 0} : (Vec3){1, 0, 0}, z));
+    light->to_world = compose(light->to_world, transform_from_columns(x, vec_cross(z, x), z, from));
+}
+
+static void make_point(Parser *parser, SceneLight *light)
+{
+    light->to_world = compose(light->to_world, translation(get_triple(&parser->parameters, "from", vec_splat(0))));
+    scale_to_target(parser, "power", 4 * M_PI, light);
+}
+
+static void make_spot(Parser *parser, SceneLight *light)
+{
+    aim(parser, light);
+    light->outer_angle = get_float(&parser->parameters, "coneangle", 30, 0, 180);
+    light->inner_angle = most(light->outer_angle - get_float(&parser->parameters, "conedeltaangle", 5, 0, FLT_MAX), 0);
+    scale_to_target(parser, "power", M_PI * (2 - cos(radians(light->inner_angle)) - cos(radians(light->outer_angle))),
+                    light);
+}
+
+static void use_image(Parser *parser, const char *target, SceneLight *light)
+{
+    ImageRole role = light->kind == LIGHT_GONIOMETRIC ? IMAGE_DATA : IMAGE_LIGHT_COLOUR;
+    light->image = add_image(parser, get_required_path(parser, "filename"), role, ENCODING_SRGB, false);
+    light->target = get_target(parser, target);
+}
+
+static void make_projection(Parser *parser, SceneLight *light)
+{
+    use_image(parser, "power", light);
+    light->outer_angle = get_float(&parser->parameters, "fov", 90, 1e-6, 179.999);
+    light->to_world = compose(light->to_world, scaling((Vec3){1, -1, 1}));
+}
+
+static void make_goniometric(Parser *parser, SceneLight *light)
+{
+    use_image(parser, "power", light);
+    light->to_world = compose(light->to_world, (Transform){{{1, 0, 0, 0}, {0, 0, 1, 0}, {0, 1, 0, 0}}});
+}
+
+static void make_distant(Parser *parser, SceneLight *light)
+{
+    aim(parser, light);
+    scale_to_target(parser, "illuminance", 1, light);
+}
+
+static void make_infinite(Parser *parser, SceneLight *light)
+{
+    if (has_parameter(&parser->parameters, "portal"))
+        PARSE_WARNING(parser, "a portal is not supported: the light comes from all directions");
+    ignore_parameters(&parser->parameters, "portal");
+    if (*get_string(&parser->parameters, "filename", "")) {
+        light->kind = LIGHT_MAP;
+        use_image(parser, "illuminance", light);
+    } else {
+        scale_to_target(parser, "illuminance", M_PI, light);
+    }
+}
+
+void read_light_source(Parser *parser)
+{
+    // Both in the order of the LIGHT_ kinds, from LIGHT_POINT.
+    static const char kinds[] = "point spot projection goniometric distant infinite";
+    static void (*const makers[])(Parser *, SceneLight *) = {make_point,       make_spot,    make_projection,
+                                                             make_goniometric, make_distant, make_infinite};
+    read_typed(parser, TARGET_LIGHT);
+    int position = word_position(kinds, parser->type);
+    if (position < 0) {
+        if (type_is(parser, "vex"))
+            warn_not_built(parser, "it is left out");
+        else
+            refuse_unknown_type(parser, kinds);
+        return;
+    }
+    SceneLight light = {
+        .kind = LIGHT_POINT + (uint32_t)position, .to_world = current_transform(parser), .place = parser->place};
+    const char *colour_name = light.kind >= LIGHT_DISTANT ? "L" : "I";
+    // An image brings its own colour space.
+    bool is_white = type_is(parser, "projection infinite") && has_parameter(&parser->parameters, "filename") &&
+                    !has_parameter(&parser->parameters, colour_name);
+    light.colour = vec_scale(is_white ? vec_splat(1) : get_light_colour(parser, colour_name), get_scale(parser));
+    makers[position](parser, &light);
+    Transform inverse;
+    if (light.kind != LIGHT_POINT && !invert(&light.to_world, &inverse))
+        PARSE_ERROR(parser, "the light's transform flattens space");
+    if (parser->state.object)
+        PARSE_WARNING(parser, "a LightSource inside an object is not instanced: it shines once, where it stands");
+    (void)APPEND(parser->scene->lights, light, parser->error);
+}
+
+void read_area_light_source(Parser *parser)
+{
+    read_typed(parser, TARGET_LIGHT);
+    if (!type_is(parser, "diffuse area"))
+        refuse_unknown_type(parser, "diffuse");
+    Emission emission = {.is_on = true,
+                         .is_two_sided = get_bool(&parser->parameters, "twosided", false),
+                         .power = get_target(parser, "power")};
+    const char *image = get_string(&parser->parameters, "filename", "");
+    if (*image)
+        emission.texture =
+            add_image_texture(parser, resolve_path(parser, image), IMAGE_LIGHT_COLOUR, ENCODING_SRGB, WRAP_CLAMP);
+    bool is_white = *image && !has_parameter(&parser->parameters, "L");
+    emission.radiance = vec_scale(is_white ? vec_splat(1) : get_light_colour(parser, "L"), get_scale(parser));
+    parser->state.emission = emission;
+}

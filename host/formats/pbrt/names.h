@@ -1,0 +1,31 @@
+// Names that a scene gives to things. A name may be used before it is defined.
+#ifndef TESSERA_FORMATS_PBRT_NAMES_H
+#define TESSERA_FORMATS_PBRT_NAMES_H
+
+#include "base/memory.h"
+#include "base/table.h"
+
+typedef struct {
+    const char *text;
+    uint32_t number; // of the thing in the scene
+    bool is_defined;
+    Place place; // of the definition, or until then of the first use
+} Name;
+
+typedef struct {
+    const char *kind; // for messages
+    Table positions;
+    ARRAY(Name) names;
+    Pool texts;
+} Names;
+
+// NULL if it has not come up yet.
+Name *find_name(const Names *names, const char *text);
+
+// Finds a name, or adds it with the number `fresh`. Gives NULL on failure, which includes defining it twice.
+Name *mention_name(Names *names, const char *text, uint32_t fresh, bool defines, Place place, Error *error);
+
+bool check_all_defined(const Names *names, Error *error);
+void free_names(Names *names);
+
+#endif

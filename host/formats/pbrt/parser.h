@@ -1,0 +1,134 @@
+// The state of reading a pbrt file, shared by the files that handle its directives.
+#ifndef TESSERA_FORMATS_PBRT_PARSER_H
+#define TESSERA_FORMATS_PBRT_PARSER_H
+
+#include "formats/pbrt/names.h"
+#include "formats/pbrt/parameters.h"
+#include "scene/scene.h"
+#include "scene/spectrum.h"
+
+// What an Attribute directive can name.
+typedef enum { TARGET_SHAPE, TARGET_LIGHT, TARGET_MATERIAL, TARGET_MEDIUM, TARGET_TEXTURE, TARGET_NONE } Target;
+
+// At the start and at the end of the shutter.
+typedef struct {
+    Transform keys[2];
+} Motion;
+
+// What AttributeBegin saves.
+typedef struct {
+    Motion transform;
+    uint32_t active_keys; // a bit each
+    uint32_t material, object;
+    Emission emission;
+    bool is_reversed;
+    const ColourSpace *space;
+    Parameter *attributes[TARGET_NONE];
+} GraphicsState;
+
+typedef struct {
+    GraphicsState state;
+    const char *opener;
+    Place place;
+} SavedState;
+
+typedef struct {
+    Scene *scene;
+    Warnings *warnings;
+    Error *error;
+    const char *path; // of the main file; all relative paths start from its folder
+    Lexer *lexer;
+    int include_depth;
+
+    // The directive that is being read. `scratch` holds its strings and parameters.
+    const char *directive, *type;
+    Place place;
+    Parameters parameters;
+    Pool scratch;
+
+    bool in_world, has_film;
+    GraphicsState state;
+    ARRAY(SavedState) stack;
+    ARRAY(Motion) coordinate_systems;
+    Table coordinate_system_names, image_keys;
+    Names materials, objects, float_textures, spectrum_textures;
+    Pool attributes;
+} Parser;
+
+#define PARSE_ERROR(parser, ...) set_error_at((parser)->error, (parser)->place, __VA_ARGS__)
+#define PARSE_WARNING(parser, ...) warn((parser)->warnings, (parser)->error, (parser)->place, __VA_ARGS__)
+
+static inline bool parser_failed(const Parser *parser) { return parser->error->status != STATUS_OK; }
+static inline bool type_is(const Parser *parser, const char *type) { return word_position(type, parser->type) >= 0; }
+
+// parser.c
+// Reads the parameters that follow into parser->parameters.
+void read_parameters(Parser *parser, Target target);
+// Reads a quoted type into parser->type, then the parameters.
+void read_typed(Parser *parser, Target target);
+void refuse_unknown_type(Parser *parser, const char *known);
+// Warns that the directive's type is not built, says what happens `instead`, and ignores its parameters.
+void warn_not_built(Parser *parser, const char *instead);
+// A path from the scene, as it can be opened. It lives as long as the scene.
+const char *resolve_path(Parser *parser, const char *path);
+const char *get_required_path(Parser *parser, const char *name);
+
+// state.c
+void read_identity(Parser *parser);
+void read_translate(Parser *parser);
+void read_scale(Parser *parser);
+void read_rotate(Parser *parser);
+void read_look_at(Parser *parser);
+void read_transform(Parser *parser);
+void read_concat_transform(Parser *parser);
+void read_coordinate_system(Parser *parser);
+void read_coord_sys_transform(Parser *parser);
+void read_active_transform(Parser *parser);
+void read_transform_times(Parser *parser);
+void read_reverse_orientation(Parser *parser);
+void read_colour_space(Parser *parser);
+void read_attribute(Parser *parser);
+void read_block_begin(Parser *parser);
+void read_block_end(Parser *parser);
+void read_object_begin(Parser *parser);
+void read_object_instance(Parser *parser);
+void name_coordinate_system(Parser *parser, const char *name, Motion transform);
+Transform current_transform(Parser *parser);
+
+// settings.c
+void read_option(Parser *parser);
+void read_camera(Parser *parser);
+void read_film(Parser *parser);
+void read_pixel_filter(Parser *parser);
+void read_sampler(Parser *parser);
+void read_integrator(Parser *parser);
+void read_accelerator(Parser *parser);
+
+// colours.c
+// Fills `spectrum` if the parameter gives one, and not three numbers or a texture.
+bool parameter_spectrum(Parser *parser, const Parameter *parameter, Spectrum *spectrum);
+Vec3 parameter_colour(Parser *parser, const Parameter *parameter, bool is_light);
+Vec3 get_light_colour(Parser *parser, const char *name);
+
+// textures.c
+void read_texture(Parser *parser);
+Input get_scalar_input(Parser *parser, const char *name, Input fallback);
+Input get_colour_input(Parser *parser, const char *name, Input fallback);
+uint32_t add_image(Parser *parser, const char *path, ImageRole role, float encoding, bool needs_levels);
+// An image over the unit square of uv.
+uint32_t add_image_texture(Parser *parser, const char *path, ImageRole role, float encoding, uint32_t wrap);
+
+// materials.c
+void add_default_material(Parser *parser);
+void read_material(Parser *parser);
+void read_make_named_material(Parser *parser);
+void read_named_material(Parser *parser);
+
+// shapes.c
+void read_shape(Parser *parser);
+
+// lights.c
+void read_light_source(Parser *parser);
+void read_area_light_source(Parser *parser);
+
+#endif

@@ -1,0 +1,11 @@
+// Reads a pbrt-v4 scene, and the files that it names.
+#ifndef TESSERA_FORMATS_PBRT_PBRT_H
+#define TESSERA_FORMATS_PBRT_PBRT_H
+
+#include "base/warnings.h"
+#include "scene/scene.h"
+
+// "-" is standard input. Free the scene whether or not this succeeds.
+bool read_pbrt(const char *path, Scene *scene, Warnings *warnings, Error *error);
+
+#endif

@@ -1,0 +1,178 @@
+// Directives that say how to render: camera, film, filter, sampler and integrator.
+#include "formats/pbrt/parser.h"
+
+#include <float.h>
+#include <string.h>
+
+static void get_seed(Parser *parser)
+{
+    double seed = get_float(&parser->parameters, "seed", parser->scene->settings.seed, INT32_MIN, UINT32_MAX);
+    parser->scene->settings.seed = (uint32_t)(int64_t)seed;
+}
+
+void read_option(Parser *parser)
+{
+    Settings *settings = &parser->scene->settings;
+    read_parameters(parser, TARGET_NONE);
+    get_seed(parser);
+    settings->has_jitter = !get_bool(&parser->parameters, "disablepixeljitter", !settings->has_jitter);
+    ignore_parameters(&parser->parameters, "disablewavelengthjitter rendercoordsys wavefront");
+}
+
+static void place_camera(Parser *parser, SceneCamera *camera)
+{
+    Transform to_camera = current_transform(parser);
+    if (!invert(&to_camera, &camera->to_world))
+        PARSE_ERROR(parser, "the camera's transform flattens space, so it has no view");
+    name_coordinate_system(parser, "camera", (Motion){{camera->to_world, camera->to_world}});
+}
+
+void read_camera(Parser *parser)
+{
+    read_typed(parser, TARGET_NONE);
+    Parameters *parameters = &parser->parameters;
+    SceneCamera camera = default_camera();
+    place_camera(parser, &camera);
+    camera.shutter_open = get_any_float(parameters, "shutteropen", 0);
+    camera.shutter_close = get_any_float(parameters, "shutterclose", 1);
+    camera.aspect = get_float(parameters, "frameaspectratio", 0, 1e-6, 1e6);
+    camera.lens_radius = get_float(parameters, "lensradius", 0, 0, FLT_MAX);
+    camera.focal_distance =
+        get_float(parameters, "focaldistance", camera.focal_distance, camera.lens_radius > 0 ? FLT_MIN : 0, FLT_MAX);
+    const Parameter *window = find_counted(parameters, "screenwindow", ANY_NUMBER, 4);
+    if (window)
+        memcpy(camera.window, window->numbers, sizeof camera.window);
+    if (window && (camera.window[0] == camera.window[1] || camera.window[2] == camera.window[3]))
+        PARSE_ERROR(parser, "the screenwindow has no area");
+    if (camera.shutter_open == camera.shutter_close)
+        PARSE_WARNING(parser, "the shutter is open for no time; the picture is exposed as for 1 unit");
+
+    if (type_is(parser, "perspective")) {
+        camera.field_of_view = get_float(parameters, "fov", camera.field_of_view, 1e-6, 179.999);
+    } else if (type_is(parser, "orthographic")) {
+        camera.kind = CAMERA_ORTHOGRAPHIC;
+    } else if (type_is(parser, "spherical")) {
+        camera.kind = CAMERA_EQUAL_AREA + get_choice(parameters, "mapping", "equalarea equirectangular", 0);
+        camera.lens_radius = 0;
+    } else if (type_is(parser, "realistic environment")) {
+        camera.field_of_view = 40;
+        warn_not_built(parser, "a perspective camera with a 40 degree view takes its place");
+    } else {
+        refuse_unknown_type(parser, "perspective orthographic spherical");
+    }
+    parser->scene->camera = camera;
+}
+
+static void get_crop(Parser *parser, Settings *settings)
+{
+    const Parameter *bounds = find_counted(&parser->parameters, "pixelbounds", ANY_NUMBER, 4);
+    const Parameter *window = find_counted(&parser->parameters, "cropwindow", ANY_NUMBER, 4);
+    const Parameter *crop = window ? window : bounds;
+    for (size_t axis = 0; crop && axis < 2; ++axis) {
+        double size = window ? 1 : axis ? settings->height : settings->width;
+        settings->crop[2 * axis] = least(crop->numbers[2 * axis], crop->numbers[2 * axis + 1]) / size;
+        settings->crop[2 * axis + 1] = most(crop->numbers[2 * axis], crop->numbers[2 * axis + 1]) / size;
+    }
+    uint32_t pixels[4];
+    crop_pixels(settings, pixels);
+    if (crop && (pixels[0] == pixels[1] || pixels[2] == pixels[3]))
+        set_error_at(parser->error, crop->place, "%s holds no pixel of the image", crop->name);
+}
+
+void read_film(Parser *parser)
+{
+    read_typed(parser, TARGET_NONE);
+    Scene *scene = parser->scene;
+    Settings *settings = &scene->settings;
+    Parameters *parameters = &parser->parameters;
+    settings->width = get_integer(parameters, "xresolution", 1280, 1, MAX_IMAGE_SIDE);
+    settings->height = get_integer(parameters, "yresolution", 720, 1, MAX_IMAGE_SIDE);
+    if ((uint64_t)settings->width * settings->height > MAX_IMAGE_PIXELS)
+        PARSE_ERROR(parser, "%u x %u is more than the limit of %d pixels", settings->width, settings->height,
+                    MAX_IMAGE_PIXELS);
+    get_crop(parser, settings);
+    settings->iso = get_float(parameters, "iso", 100, 1e-6, 1e12);
+    settings->white_temperature = get_float(parameters, "whitebalance", 0, 0, 1e6);
+    if (settings->white_temperature > 0 && settings->white_temperature < 1000)
+        PARSE_ERROR(parser, "whitebalance must be 0, or at least 1000 kelvin");
+    settings->max_component = get_float(parameters, "maxcomponentvalue", 0, 0, FLT_MAX);
+    const char *output = get_string(parameters, "filename", ""), *sensor = get_string(parameters, "sensor", "cie1931");
+    scene->output = *output ? pool_text(&scene->texts, output, strlen(output), parser->error) : NULL;
+    if (strcmp(sensor, "cie1931") != 0) {
+        PARSE_WARNING(parser, "the sensor \"%s\" is not supported: the film sees as the CIE 1931 observer", sensor);
+        settings->white_temperature = settings->white_temperature > 0 ? settings->white_temperature : 6500;
+    }
+    ignore_parameters(parameters, "diagonal savefp16");
+    scene->space = *parser->state.space;
+    parser->has_film = true;
+    if (type_is(parser, "gbuffer spectral"))
+        warn_not_built(parser, "an RGB film takes its place");
+    else if (!type_is(parser, "rgb image"))
+        refuse_unknown_type(parser, "rgb");
+}
+
+void read_pixel_filter(Parser *parser)
+{
+    read_typed(parser, TARGET_NONE);
+    Filter *filter = &parser->scene->settings.filter;
+    int kind = word_position("box triangle gaussian", parser->type);
+    *filter = default_settings().filter;
+    if (kind >= 0) {
+        static const double radii[] = {0.5, 2, 1.5};
+        filter->kind = (FilterKind)kind;
+        filter->radius[0] = get_float(&parser->parameters, "xradius", radii[kind], 0, MAX_FILTER_WIDTH / 2.0);
+        filter->radius[1] = get_float(&parser->parameters, "yradius", radii[kind], 0, MAX_FILTER_WIDTH / 2.0);
+        if (kind == FILTER_GAUSSIAN)
+            filter->sigma = get_float(&parser->parameters, "sigma", 0.5, 1e-3, MAX_FILTER_WIDTH);
+    } else if (type_is(parser, "mitchell sinc")) {
+        warn_not_built(parser, "a Gaussian filter 2 pixels wide takes its place");
+    } else {
+        refuse_unknown_type(parser, "box triangle gaussian");
+    }
+}
+
+// Every sampler gives Owen-scrambled Sobol points: only the count and the seed matter.
+void read_sampler(Parser *parser)
+{
+    static const char known[] =
+        "zsobol sobol paddedsobol halton independent pmj02bn stratified random 02sequence lowdiscrepancy maxmindist";
+    read_typed(parser, TARGET_NONE);
+    Parameters *parameters = &parser->parameters;
+    uint32_t samples = default_settings().samples;
+    if (type_is(parser, "stratified"))
+        samples = get_integer(parameters, "xsamples", 4, 1, 1024) * get_integer(parameters, "ysamples", 4, 1, 1024);
+    parser->scene->settings.samples =
+        get_integer(parameters, "pixelsamples", type_is(parser, "independent") ? 4 : samples, 1, MAX_SAMPLES);
+    get_seed(parser);
+    ignore_parameters(parameters, "randomization jitter");
+    if (!type_is(parser, known))
+        refuse_unknown_type(parser, known);
+}
+
+void read_integrator(Parser *parser)
+{
+    static const char known[] = "pbrraytrace volpath path simplepath simplevolpath bdpt mlt sppm lightpath randomwalk "
+                                "ambientocclusion directlighting whitted";
+    read_typed(parser, TARGET_NONE);
+    Settings *settings = &parser->scene->settings;
+    Parameters *parameters = &parser->parameters;
+    settings->max_depth = get_integer(parameters, "maxdepth", default_settings().max_depth, 0, MAX_PATH_DEPTH);
+    settings->clamp_direct = get_float(parameters, "clampdirect", 0, 0, FLT_MAX);
+    settings->clamp_indirect = get_float(parameters, "clampindirect", 0, 0, FLT_MAX);
+    settings->samples_all_lights = get_bool(parameters, "alllights", false);
+    settings->is_transparent = get_bool(parameters, "transparent", false);
+    if (get_bool(parameters, "regularize", false))
+        PARSE_WARNING(parser, "regularize is not supported: glossy surfaces keep their roughness");
+    ignore_parameters(parameters, "lightsampler");
+    if (type_is(parser, "raytrace micropoly pbrmicropoly"))
+        warn_not_built(parser, "the path tracer, pbrraytrace, takes its place");
+    else if (!type_is(parser, known))
+        refuse_unknown_type(parser, known);
+}
+
+// No accelerator changes the picture.
+void read_accelerator(Parser *parser)
+{
+    read_typed(parser, TARGET_NONE);
+    ignore_all_parameters(&parser->parameters);
+}

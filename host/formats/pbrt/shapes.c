@@ -1,0 +1,157 @@
+// The Shape directive.
+#include "formats/pbrt/parser.h"
+
+#include <float.h>
+#include <string.h>
+
+static float *to_floats(Parser *parser, const Parameter *parameter)
+{
+    float *values = ALLOCATE(float, parameter->count, parser->error);
+    for (size_t i = 0; values && i < parameter->count; ++i)
+        values[i] = (float)parameter->numbers[i];
+    return values;
+}
+
+static float *get_vertex_values(Parser *parser, const Mesh *mesh, const char *name, uint32_t types, size_t size)
+{
+    const Parameter *parameter = find_parameter(&parser->parameters, name, types);
+    if (!parameter || parameter->count == 0)
+        return NULL;
+    if (parameter->count == size * mesh->vertex_count)
+        return to_floats(parser, parameter);
+    set_error_at(parser->error, parameter->place, "%s needs %zu numbers for each of the %u vertices, but has %zu", name,
+                 size, mesh->vertex_count, parameter->count);
+    return NULL;
+}
+
+// A mesh of one face may leave its indices out.
+static void get_indices(Parser *parser, Mesh *mesh)
+{
+    const Parameter *indices = find_parameter(&parser->parameters, "indices", 1 << TYPE_INTEGER);
+    size_t count = indices ? indices->count : mesh->face_size;
+    if (!indices && mesh->vertex_count != mesh->face_size)
+        PARSE_ERROR(parser, "Shape \"%s\" needs \"integer indices\"", parser->type);
+    else if (indices && (count % mesh->face_size || count / mesh->face_size > MAX_MESH_ELEMENTS))
+        set_error_at(parser->error, indices->place, "indices needs %u numbers a face, but has %zu", mesh->face_size,
+                     count);
+    else
+        mesh->indices = ALLOCATE(uint32_t, count, parser->error);
+    for (size_t i = 0; mesh->indices && i < count; ++i) {
+        double index = indices ? indices->numbers[i] : (double)i;
+        if (indices && (index < 0 || index >= mesh->vertex_count)) {
+            set_error_at(parser->error, indices->place, "the index %.0f is out of range: there are %u vertices", index,
+                         mesh->vertex_count);
+            return;
+        }
+        mesh->indices[i] = (uint32_t)index;
+    }
+    mesh->face_count = (uint32_t)(count / mesh->face_size);
+}
+
+static void get_mesh(Parser *parser, uint32_t face_size, Mesh *mesh)
+{
+    const Parameter *positions = find_parameter(&parser->parameters, "P", ANY_TRIPLE);
+    if (!positions || positions->count / 3 > MAX_MESH_ELEMENTS) {
+        PARSE_ERROR(parser, "Shape \"%s\" needs \"point3 P\", with at most %d vertices", parser->type,
+                    MAX_MESH_ELEMENTS);
+        return;
+    }
+    *mesh = (Mesh){.positions = to_floats(parser, positions),
+                   .vertex_count = (uint32_t)(positions->count / 3),
+                   .face_size = face_size};
+    get_indices(parser, mesh);
+    mesh->normals = get_vertex_values(parser, mesh, "N", ANY_TRIPLE, 3);
+    mesh->tangents = face_size == 3 ? get_vertex_values(parser, mesh, "S", ANY_TRIPLE, 3) : NULL;
+    mesh->uvs = get_vertex_values(parser, mesh, has_parameter(&parser->parameters, "uv") ? "uv" : "st", ANY_PAIR, 2);
+    if (face_size == 4 && !parser_failed(parser))
+        simplify_patches(mesh, parser->error);
+}
+
+// Returns whether the quadric has any area.
+static bool get_quadric(Parser *parser, Shape *shape)
+{
+    Parameters *parameters = &parser->parameters;
+    shape->radius = get_float(parameters, "radius", 1, 0, FLT_MAX);
+    shape->phi_max = radians(clamp(get_any_float(parameters, "phimax", 360), 0, 360));
+    if (shape->kind == SHAPE_DISK) {
+        shape->z_min = shape->z_max = get_any_float(parameters, "height", 0);
+        shape->inner_radius = get_float(parameters, "innerradius", 0, 0, FLT_MAX);
+    } else {
+        double limit = shape->kind == SHAPE_SPHERE ? shape->radius : INFINITY,
+               end = shape->kind == SHAPE_SPHERE ? shape->radius : 1;
+        double a = get_any_float(parameters, "zmin", -end), b = get_any_float(parameters, "zmax", end);
+        shape->z_min = clamp(least(a, b), -limit, limit);
+        shape->z_max = clamp(most(a, b), -limit, limit);
+    }
+    Transform inverse;
+    return shape->radius > shape->inner_radius && shape->phi_max > 0 &&
+           (shape->kind == SHAPE_DISK || shape->z_min < shape->z_max) && invert(&shape->to_world, &inverse);
+}
+
+static uint32_t get_visibility(Parser *parser)
+{
+    static const char kinds[] = "camera shadow diffuse glossy transmission"; // in the order of the RAY_ bits
+    const Parameter *hidden = find_parameter(&parser->parameters, "invisible", 1 << TYPE_STRING);
+    uint32_t visible_to = RAY_ALL;
+    for (size_t i = 0; hidden && i < hidden->count; ++i) {
+        char *rest = pool_text(&parser->scratch, hidden->strings[i], strlen(hidden->strings[i]), parser->error);
+        for (const char *word = NULL; rest && (word = strtok_r(rest, " ,", &rest));) {
+            int bit = word_position(kinds, word);
+            if (bit < 0)
+                set_error_at(parser->error, hidden->place, "invisible cannot hold \"%s\"; it takes: %s", word, kinds);
+            else
+                visible_to &= ~(1U << bit);
+        }
+    }
+    return visible_to;
+}
+
+// Returns whether there is anything to draw.
+static bool get_geometry(Parser *parser, Shape *shape)
+{
+    int quadric = word_position("sphere cylinder disk", parser->type);
+    if (quadric >= 0) {
+        shape->kind = (uint32_t)quadric;
+        if (get_quadric(parser, shape))
+            return true;
+        PARSE_WARNING(parser, "a %s with no area, or with a transform that flattens space, is left out", parser->type);
+        return false;
+    }
+    if (type_is(parser, "trianglemesh bilinearmesh loopsubdiv")) {
+        get_mesh(parser, type_is(parser, "bilinearmesh") ? 4 : 3, &shape->mesh);
+        if (type_is(parser, "loopsubdiv"))
+            warn_not_built(parser, "its control mesh is drawn");
+        return true;
+    }
+    if (type_is(parser, "plymesh")) {
+        shape->mesh_file = get_required_path(parser, "filename");
+        if (has_parameter(&parser->parameters, "displacement"))
+            PARSE_WARNING(parser, "the displacement of a plymesh is not supported: the mesh is drawn as it is");
+        ignore_parameters(&parser->parameters, "displacement edgelength");
+        return true;
+    }
+    if (type_is(parser, "curve curves points subdivision nurbs mesh cone paraboloid hyperboloid heightfield"))
+        warn_not_built(parser, "it is left out");
+    else
+        refuse_unknown_type(parser, "trianglemesh plymesh bilinearmesh sphere cylinder disk");
+    return false;
+}
+
+void read_shape(Parser *parser)
+{
+    read_typed(parser, TARGET_SHAPE);
+    const GraphicsState *state = &parser->state;
+    Shape shape = {.kind = SHAPE_MESH,
+                   .to_world = current_transform(parser),
+                   .material = state->material,
+                   .object = state->object,
+                   .emission = state->emission,
+                   .is_reversed = state->is_reversed,
+                   .place = parser->place};
+    shape.alpha = get_scalar_input(parser, "alpha", scalar_input(1));
+    shape.visible_to = get_visibility(parser);
+    // The first is for Ptex, and the second only guides pbrt's sampling.
+    ignore_parameters(&parser->parameters, "faceIndices emissionfilename");
+    if (!get_geometry(parser, &shape) || parser_failed(parser) || !APPEND(parser->scene->shapes, shape, parser->error))
+        free_mesh(&shape.mesh);
+}

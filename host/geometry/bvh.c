@@ -1,0 +1,247 @@
+#include "geometry/bvh.h"
+
+// A primitive's source is a shape's position, or this for the placement whose position is its face.
+enum { SOURCE_PLACEMENT = INT32_MAX, GRAIN = 4096 };
+
+typedef struct {
+    Layout *layout;
+    NodeFormat format;
+    Heap *heap;
+    Lanes **vertices; // of each triangle mesh, in its part's space; rounded once, so that faces share them
+    Error *error;
+} Build;
+
+typedef struct {
+    Tree tree;
+    Address nodes;
+    uint32_t *leaf_links;
+    Address *records;
+} PartBuild;
+
+static bool has_tree(const Part *part) { return part->is_placed && part->visible_to; }
+
+static bool is_traced(const Layout *layout, const Placement *placement)
+{
+    const Part *part = layout->parts.items + placement->part;
+    return has_tree(part) && !bounds_are_empty(part->bounds);
+}
+
+static bool gather_triangles(Build *build, uint32_t index, Primitive *primitives, Error *error)
+{
+    const Mesh *mesh = &build->layout->scene->shapes.items[index].mesh;
+    Transform transform = shape_to_part(build->layout, index);
+    Lanes *vertices = build->vertices[index] = ALLOCATE(Lanes, mesh->vertex_count, error);
+    if (!vertices)
+        return false;
+#pragma omp taskloop default(shared) grainsize(GRAIN) if (mesh->vertex_count > GRAIN)
+    for (uint32_t vertex = 0; vertex < mesh->vertex_count; ++vertex) {
+        Vec3 p = transform_point(&transform, mesh_position(mesh, vertex));
+        vertices[vertex] = (Lanes){(float)p.x, (float)p.y, (float)p.z, 0};
+    }
+#pragma omp taskloop default(shared) grainsize(GRAIN) if (mesh->face_count > GRAIN)
+    for (uint32_t face = 0; face < mesh->face_count; ++face) {
+        Lanes a = vertices[mesh_vertex(mesh, face, 0)], b = vertices[mesh_vertex(mesh, face, 1)],
+              c = vertices[mesh_vertex(mesh, face, 2)];
+        primitives[face].box = (Box){lanes_min(a, lanes_min(b, c)), lanes_max(a, lanes_max(b, c))};
+        primitives[face].source = index;
+        primitives[face].face = face;
+    }
+    return true;
+}
+
+static bool gather_shape(Build *build, uint32_t index, Primitive *primitives, Error *error)
+{
+    const Shape *shape = build->layout->scene->shapes.items + index;
+    if (shape_has_triangles(shape))
+        return gather_triangles(build, index, primitives, error);
+    Transform transform = shape_to_part(build->layout, index);
+    for (uint32_t face = 0; face < shape_faces(shape); ++face) {
+        Bounds bounds = shape->kind == SHAPE_MESH ? empty_bounds() : shape_bounds(shape, &transform);
+        for (uint32_t k = 0; shape->kind == SHAPE_MESH && k < 4; ++k)
+            bounds = bounds_with(
+                bounds, transform_point(&transform, mesh_position(&shape->mesh, mesh_vertex(&shape->mesh, face, k))));
+        primitives[face] = make_primitive(bounds, index | PRIMITIVE_SOLITARY, face);
+    }
+    return true;
+}
+
+static bool gather_primitives(Build *build, const Part *part, Tree *tree, Error *error)
+{
+    const Layout *layout = build->layout;
+    size_t count = 0, placements = part == layout->parts.items ? layout->placements.count : 0;
+    for (size_t i = 0; i < part->shape_count; ++i)
+        count += shape_faces(layout->scene->shapes.items + part->shapes[i]);
+    for (size_t i = 0; i < placements; ++i)
+        count += is_traced(layout, layout->placements.items + i);
+    if (!create_tree(tree, count, error))
+        return false;
+    Primitive *next = tree->primitives;
+    for (size_t i = 0; i < part->shape_count; ++i) {
+        if (!gather_shape(build, part->shapes[i], next, error))
+            return false;
+        next += shape_faces(layout->scene->shapes.items + part->shapes[i]);
+    }
+    for (uint32_t i = 0; i < placements; ++i) {
+        const Placement *placement = layout->placements.items + i;
+        if (is_traced(layout, placement))
+            *next++ =
+                make_primitive(transform_bounds(&placement->to_render, layout->parts.items[placement->part].bounds),
+                               SOURCE_PLACEMENT, i);
+    }
+    return true;
+}
+
+static void plan_part(Build *build, const Part *part, PartBuild *plan)
+{
+    Error cause = {0};
+    if (!has_tree(part))
+        return;
+    if (gather_primitives(build, part, &plan->tree, &cause) && build_tree(&plan->tree, &cause)) {
+        plan->leaf_links = ALLOCATE(uint32_t, plan->tree.leaves.count, &cause);
+        plan->records = ALLOCATE(Address, plan->tree.leaves.count, &cause);
+    }
+    if (cause.status != STATUS_OK)
+        forward_error(build->error, &cause, (Place){0});
+}
+
+static const BinaryNode *leaf_node(const Tree *tree, size_t leaf) { return tree->nodes + tree->leaves.items[leaf]; }
+
+static bool allocate_part(Build *build, Part *part, PartBuild *plan)
+{
+    static const size_t leaf_sizes[] = {[BVH_TRIANGLES] = sizeof(TriangleLeaf),
+                                        [BVH_ANALYTIC] = sizeof(AnalyticShape),
+                                        [BVH_INSTANCE] = sizeof(Instance)};
+    const Tree *tree = &plan->tree;
+    if (!has_tree(part))
+        return true;
+    part->root = plan->nodes = heap_allocate(build->heap, tree->branches.count * node_size(build->format),
+                                             node_size(build->format), build->error);
+    for (size_t leaf = 0; leaf < tree->leaves.count && build->error->status == STATUS_OK; ++leaf) {
+        uint32_t source = tree->primitives[leaf_node(tree, leaf)->first].source;
+        uint32_t kind = source == SOURCE_PLACEMENT    ? BVH_INSTANCE
+                        : source & PRIMITIVE_SOLITARY ? BVH_ANALYTIC
+                                                      : BVH_TRIANGLES;
+        plan->leaf_links[leaf] = heap_allocate(build->heap, leaf_sizes[kind], BVH_ALIGNMENT, build->error) | kind;
+    }
+    for (size_t leaf = 0; leaf < tree->leaves.count && build->error->status == STATUS_OK; ++leaf)
+        if ((plan->leaf_links[leaf] & BVH_KIND_BITS) == BVH_TRIANGLES)
+            plan->records[leaf] = heap_allocate(build->heap, leaf_node(tree, leaf)->count * sizeof(TriangleRecord),
+                                                HEAP_UNIT, build->error);
+    return build->error->status == STATUS_OK;
+}
+
+static void write_triangles(const Build *build, const Primitive *primitives, uint32_t count, Address records,
+                            TriangleLeaf *leaf)
+{
+    TriangleRecord *record = heap_at(build->heap, records);
+    for (uint32_t lane = 0; lane < count; ++lane, ++record) {
+        uint32_t index = primitives[lane].source;
+        const ShapeEntry *entry = build->layout->shapes + index;
+        record->surface = entry->surface;
+        record->face = primitives[lane].face;
+        for (uint32_t corner = 0; corner < 3; ++corner) {
+            uint32_t vertex = record->vertices[corner] =
+                mesh_vertex(&build->layout->scene->shapes.items[index].mesh, record->face, corner);
+            for (int axis = 0; axis < 3; ++axis)
+                leaf->axes[axis].coordinates[corner * LEAF_TRIANGLES + lane] = build->vertices[index][vertex][axis];
+        }
+        leaf->axes[LEAF_WORD_SEE_THROUGH].word |= (uint32_t)entry->is_see_through << lane;
+    }
+    leaf->axes[LEAF_WORD_RECORDS].word = records;
+    leaf->axes[LEAF_WORD_PRESENT].word = (1U << count) - 1;
+}
+
+static void write_analytic(const Layout *layout, const Primitive *primitive, AnalyticShape *leaf)
+{
+    uint32_t index = primitive->source - PRIMITIVE_SOLITARY;
+    Transform transform = shape_to_part(layout, index);
+    *leaf = analytic_shape(layout->scene->shapes.items + index, primitive->face, &transform);
+    leaf->surface = layout->shapes[index].surface;
+    leaf->see_through = layout->shapes[index].is_see_through;
+}
+
+static void write_instance(const Layout *layout, uint32_t index, Instance *leaf)
+{
+    const Placement *placement = layout->placements.items + index;
+    const Part *part = layout->parts.items + placement->part;
+    Transform inverse = identity_transform();
+    invert(&placement->to_render, &inverse);
+    *leaf = (Instance){to_affine(inverse),     part->root,
+                       part->visible_to,       index + 1,
+                       placement->first_light, to_affine(placement->to_render)};
+}
+
+static void write_leaf(const Build *build, const PartBuild *plan, size_t leaf)
+{
+    const BinaryNode *node = leaf_node(&plan->tree, leaf);
+    const Primitive *primitives = plan->tree.primitives + node->first;
+    uint32_t kind = plan->leaf_links[leaf] & BVH_KIND_BITS;
+    void *record = heap_at(build->heap, plan->leaf_links[leaf] - kind);
+    if (kind == BVH_TRIANGLES)
+        write_triangles(build, primitives, node->count, plan->records[leaf], record);
+    else if (kind == BVH_ANALYTIC)
+        write_analytic(build->layout, primitives, record);
+    else
+        write_instance(build->layout, primitives->face, record);
+}
+
+static void write_branch(const Build *build, const PartBuild *plan, size_t position)
+{
+    const Branch *branch = plan->tree.branches.items + position;
+    uint32_t links[BVH_WIDTH], stride = (uint32_t)(node_size(build->format) / HEAP_UNIT);
+    for (uint32_t k = 0; k < branch->count; ++k)
+        links[k] = plan->tree.nodes[branch->children[k]].count ? plan->leaf_links[branch->targets[k]]
+                                                               : plan->nodes + branch->targets[k] * stride;
+    write_node(&plan->tree, branch, links, build->format,
+               heap_at(build->heap, plan->nodes + (uint32_t)position * stride));
+}
+
+static void write_part(const Build *build, const PartBuild *plan)
+{
+    size_t leaves = plan->tree.leaves.count, branches = plan->tree.branches.count;
+#pragma omp taskloop default(shared) grainsize(GRAIN) if (leaves > GRAIN)
+    for (size_t leaf = 0; leaf < leaves; ++leaf)
+        write_leaf(build, plan, leaf);
+#pragma omp taskloop default(shared) grainsize(GRAIN / 8) if (branches > GRAIN / 8)
+    for (size_t position = 0; position < branches; ++position)
+        write_branch(build, plan, position);
+}
+
+static void build_parts(Build *build, PartBuild *plans)
+{
+    Part *parts = build->layout->parts.items;
+    size_t count = build->layout->parts.count;
+#pragma omp parallel default(shared)
+    {
+#pragma omp for schedule(dynamic)
+        for (size_t i = 0; i < count; ++i)
+            plan_part(build, parts + i, plans + i);
+#pragma omp single
+        for (size_t i = 0; i < count && build->error->status == STATUS_OK; ++i)
+            allocate_part(build, parts + i, plans + i);
+#pragma omp for schedule(dynamic)
+        for (size_t i = 0; i < count; ++i)
+            if (build->error->status == STATUS_OK)
+                write_part(build, plans + i);
+    }
+}
+
+bool build_bvh(Layout *layout, NodeFormat format, Heap *heap, Error *error)
+{
+    size_t shapes = layout->scene->shapes.count;
+    Build build = {layout, format, heap, ALLOCATE(Lanes *, shapes, error), error};
+    PartBuild *plans = ALLOCATE(PartBuild, layout->parts.count, error);
+    if (build.vertices && plans)
+        build_parts(&build, plans);
+    heap_header(heap)->bvh_root = layout->parts.items[0].root;
+    for (size_t i = 0; plans && i < layout->parts.count; ++i) {
+        free_tree(&plans[i].tree);
+        free(plans[i].leaf_links);
+        free(plans[i].records);
+    }
+    for (size_t i = 0; build.vertices && i < shapes; ++i)
+        free(build.vertices[i]);
+    free((void *)build.vertices);
+    free(plans);
+    return error->status == STATUS_OK;
+}

@@ -1,0 +1,129 @@
+#include "geometry/layout.h"
+
+enum { VISIBILITIES = RAY_ALL + 1 };
+
+// The world's ordinary shapes have key 0.
+static size_t part_key(const Shape *shape)
+{
+    return (size_t)shape->object * VISIBILITIES + (RAY_ALL - shape->visible_to);
+}
+
+// `part_of_key` gets each part's position, from 1.
+static bool make_parts(Layout *layout, uint32_t *part_of_key, Error *error)
+{
+    const Scene *scene = layout->scene;
+    if (!APPEND(layout->parts, ((Part){.visible_to = RAY_ALL, .is_placed = true, .bounds = empty_bounds()}), error))
+        return false;
+    part_of_key[0] = 1;
+    for (size_t i = 0; i < scene->shapes.count; ++i) {
+        const Shape *shape = scene->shapes.items + i;
+        uint32_t *number = part_of_key + part_key(shape);
+        if (!*number &&
+            !APPEND(layout->parts,
+                    ((Part){.object = shape->object, .visible_to = shape->visible_to, .bounds = empty_bounds()}),
+                    error))
+            return false;
+        *number = *number ? *number : (uint32_t)layout->parts.count;
+        Part *part = layout->parts.items + *number - 1;
+        layout->shapes[i].part = *number - 1;
+        part->bounds = bounds_union(part->bounds, shape->bounds);
+        part->light_count += shape->emission.is_on ? shape_faces(shape) : 0;
+        ++part->shape_count;
+    }
+    return true;
+}
+
+static void fill_parts(Layout *layout)
+{
+    size_t start = 0;
+    for (Part *part = layout->parts.items; part < layout->parts.items + layout->parts.count; ++part) {
+        part->shapes = layout->shape_order + start;
+        start += part->shape_count;
+        part->shape_count = 0;
+        part->origin = part->object && !bounds_are_empty(part->bounds) ? bounds_centre(part->bounds) : layout->origin;
+        part->bounds = (Bounds){vec_sub(part->bounds.lower, part->origin), vec_sub(part->bounds.upper, part->origin)};
+    }
+    for (uint32_t i = 0; i < layout->scene->shapes.count; ++i) {
+        Part *part = layout->parts.items + layout->shapes[i].part;
+        layout->shape_order[(size_t)(part->shapes - layout->shape_order) + part->shape_count++] = i;
+    }
+}
+
+static bool place_object(Layout *layout, const uint32_t *part_of_key, uint32_t object, Transform to_world, Error *error)
+{
+    for (size_t hidden = object ? 0 : 1; hidden < VISIBILITIES; ++hidden) {
+        uint32_t number = part_of_key[(size_t)object * VISIBILITIES + hidden];
+        if (!number)
+            continue;
+        Part *part = layout->parts.items + number - 1;
+        Placement placement = {number - 1, 0,
+                               compose(world_to_render(layout), compose(to_world, translation(part->origin)))};
+        part->is_placed = true;
+        if (!APPEND(layout->placements, placement, error))
+            return false;
+    }
+    return true;
+}
+
+bool lay_out_scene(const Scene *scene, Layout *layout, Error *error)
+{
+    *layout = (Layout){.scene = scene, .origin = transform_column(&scene->camera.to_world, 3)};
+    if (!bounds_are_empty(scene->bounds))
+        layout->origin = vec_min(vec_max(layout->origin, scene->bounds.lower), scene->bounds.upper);
+    layout->shapes = ALLOCATE(ShapeEntry, scene->shapes.count, error);
+    layout->shape_order = ALLOCATE(uint32_t, scene->shapes.count, error);
+    uint32_t *part_of_key = ALLOCATE(uint32_t, ((size_t)scene->object_count + 1) * VISIBILITIES, error);
+    bool done = layout->shapes && layout->shape_order && part_of_key && make_parts(layout, part_of_key, error);
+    if (done)
+        fill_parts(layout);
+    done = done && place_object(layout, part_of_key, 0, identity_transform(), error);
+    for (size_t i = 0; done && i < scene->instances.count; ++i)
+        done = place_object(layout, part_of_key, scene->instances.items[i].object, scene->instances.items[i].to_world,
+                            error);
+    free(part_of_key);
+    return done;
+}
+
+void free_layout(Layout *layout)
+{
+    free(layout->parts.items);
+    free(layout->placements.items);
+    free(layout->shapes);
+    free(layout->shape_order);
+    *layout = (Layout){0};
+}
+
+Transform world_to_render(const Layout *layout) { return translation(vec_scale(layout->origin, -1)); }
+
+Transform shape_to_part(const Layout *layout, uint32_t shape)
+{
+    Vec3 origin = layout->parts.items[layout->shapes[shape].part].origin;
+    return compose(translation(vec_scale(origin, -1)), layout->scene->shapes.items[shape].to_world);
+}
+
+AnalyticShape analytic_shape(const Shape *shape, uint32_t face, const Transform *transform)
+{
+    AnalyticShape result = {.kind = shape->kind == SHAPE_MESH ? SHAPE_PATCH : shape->kind, .face = face};
+    if (shape->kind == SHAPE_MESH) {
+        for (uint32_t k = 0; k < 4; ++k) {
+            uint32_t vertex = result.as.patch.vertices[k] = mesh_vertex(&shape->mesh, face, k);
+            result.as.patch.corners[k] = vec_float4(transform_point(transform, mesh_position(&shape->mesh, vertex)), 0);
+        }
+        return result;
+    }
+    Transform inverse = identity_transform();
+    invert(transform, &inverse);
+    result.as.quadric =
+        (Quadric){.to_local = to_affine(inverse),
+                  .from_local = to_affine(*transform),
+                  .radius = (float)shape->radius,
+                  .inner_radius = (float)shape->inner_radius,
+                  .z_min = (float)shape->z_min,
+                  .z_max = (float)shape->z_max,
+                  .phi_max = (float)shape->phi_max,
+                  .theta_min = (float)acos(clamp(shape->z_min / shape->radius, -1, 1)),
+                  .theta_max = (float)acos(clamp(shape->z_max / shape->radius, -1, 1)),
+                  .is_whole = shape->kind == SHAPE_SPHERE && shape->z_max - shape->z_min == 2 * shape->radius &&
+                              shape->phi_max >= radians(360)};
+    return result;
+}

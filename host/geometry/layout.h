@@ -1,0 +1,55 @@
+// Sorts a scene's shapes into parts, each of which gets one BVH, and places those in render space.
+//
+// Render space is world space moved so that floats are finest where the camera looks. Its origin is the
+// point of the scene's bounds nearest to the camera. A part that is instanced has an origin of its own.
+#ifndef TESSERA_GEOMETRY_LAYOUT_H
+#define TESSERA_GEOMETRY_LAYOUT_H
+
+#include "scene/scene.h"
+
+// The shapes of one object that are visible to the same rays. The first part is the top level, which
+// holds the world's ordinary shapes and every placement.
+typedef struct {
+    const uint32_t *shapes; // positions in the scene's array, in order
+    size_t shape_count;
+    uint32_t object, visible_to;
+    Vec3 origin;
+    bool is_placed;
+    size_t light_count;
+    Bounds bounds; // in its own space
+    uint32_t root;
+} Part;
+
+typedef struct {
+    uint32_t part;
+    uint32_t first_light;
+    Transform to_render;
+} Placement;
+
+// What the BVH's leaves record of a shape.
+typedef struct {
+    uint32_t part;
+    Address surface;
+    bool is_see_through;
+} ShapeEntry;
+
+typedef struct {
+    const Scene *scene;
+    Vec3 origin;
+    ARRAY(Part) parts;
+    ARRAY(Placement) placements;
+    ShapeEntry *shapes;
+    uint32_t *shape_order;
+} Layout;
+
+// Free the layout whether or not this succeeds.
+bool lay_out_scene(const Scene *scene, Layout *layout, Error *error);
+void free_layout(Layout *layout);
+
+Transform world_to_render(const Layout *layout);
+Transform shape_to_part(const Layout *layout, uint32_t shape);
+
+// A quadric or a patch as kernels read it. Its surface is left for the caller to set.
+AnalyticShape analytic_shape(const Shape *shape, uint32_t face, const Transform *transform);
+
+#endif

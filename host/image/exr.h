@@ -1,0 +1,47 @@
+// OpenEXR through its C++ library, which reads every compression and tiling at full precision.
+#ifndef TESSERA_IMAGE_EXR_H
+#define TESSERA_IMAGE_EXR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { EXR_PROBLEM_SIZE = 512 };
+
+typedef struct {
+    int64_t width, height;
+    uint32_t channels; // of R, G, B and A, or of one grey channel and A
+    bool is_half, has_chromaticities;
+    float chromaticities[4][2];
+} ExrFacts;
+
+typedef struct {
+    const char *name;
+    const float *values;
+    size_t stride; // floats from pixel to pixel
+    bool is_half;
+} ExrChannel;
+
+typedef struct {
+    int full_width, full_height;
+    int x, y, width, height; // the data window
+    float chromaticities[4][2];
+    const ExrChannel *channels;
+    size_t channel_count;
+} ExrPicture;
+
+// Fills `facts`, and `texels` too unless it is NULL. On failure `problem` says why.
+bool exr_decode(const char *bytes, size_t size, ExrFacts *facts, void *texels, char problem[EXR_PROBLEM_SIZE]);
+
+// Release `bytes` with free.
+bool exr_encode(const ExrPicture *picture, char **bytes, size_t *size, char problem[EXR_PROBLEM_SIZE]);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,11 @@
+// Reads PNG, JPEG, TGA, HDR, EXR and PFM files. Their contents decide the format, not their names.
+#ifndef TESSERA_IMAGE_READ_H
+#define TESSERA_IMAGE_READ_H
+
+#include "image/image.h"
+
+// `encoding` applies to integer texels. Alpha that is 1 everywhere is dropped. Texels that are not finite
+// become 0 or the largest value, and `repaired` counts them.
+bool read_image(const char *path, float encoding, Image *image, size_t *repaired, Error *error);
+
+#endif

@@ -1,0 +1,136 @@
+// Tessera's C API: load a scene, render it, save or read the picture.
+//
+// A function that can fail returns a status, and says why in `error`. None ends the process or prints.
+#ifndef TESSERA_H
+#define TESSERA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// The values are the exit statuses of the tessera program.
+typedef enum {
+    TESSERA_OK,
+    TESSERA_BAD_INPUT,
+    TESSERA_BAD_OPTION,
+    TESSERA_DEVICE_FAILED,
+    TESSERA_NOT_WRITTEN,
+    TESSERA_INTERRUPTED,
+    TESSERA_NO_MEMORY,
+} TesseraStatus;
+
+typedef struct {
+    char message[2048]; // starts with FILE:LINE: if a text file is at fault
+} TesseraError;
+
+typedef enum { TESSERA_BUILDING, TESSERA_COMPILING, TESSERA_RENDERING } TesseraStage;
+typedef enum { TESSERA_SCENE_FILTER, TESSERA_BOX, TESSERA_TRIANGLE, TESSERA_GAUSSIAN } TesseraFilter;
+typedef enum { TESSERA_DEVICE_PROFILE, TESSERA_CPU_PROFILE, TESSERA_GPU_PROFILE } TesseraProfile;
+typedef enum { TESSERA_SCENE_CROP, TESSERA_CROP_PIXELS, TESSERA_CROP_SHARES } TesseraCropUnit;
+typedef enum { TESSERA_FORMAT_DEPTH, TESSERA_8_BIT, TESSERA_16_BIT, TESSERA_HALF, TESSERA_FLOAT } TesseraBitDepth;
+
+// In a number of the options: take the scene's value.
+#define TESSERA_FROM_SCENE (-1)
+
+// Start from tessera_default_options(), which leaves everything to the scene.
+typedef struct {
+    int64_t width, height;
+    int64_t samples, seed, max_depth;
+    TesseraCropUnit crop_unit;
+    double crop[4]; // x0, y0, x1, y1 from the top left, ends excluded
+    TesseraFilter filter;
+    double filter_width; // in pixels; 0 is the filter's usual width
+    double clamp_direct, clamp_indirect;
+    bool transparent, all_lights;
+    const char *passes; // names with commas between them, or NULL
+
+    const char *device; // an index, part of a name, "gpu" or "cpu"; NULL takes TESSERA_DEVICE or the best one
+    TesseraProfile profile;
+    int64_t threads; // 0 is all
+    bool strict;     // a warning is an error
+
+    // Both are called on the caller's thread, and may be NULL. Returning false stops the render.
+    void (*on_warning)(void *user, const char *message);
+    bool (*on_progress)(void *user, TesseraStage stage, double share_done);
+    void *user;
+} TesseraOptions;
+
+typedef struct {
+    char name[256], vendor[256], platform[256], version[256], driver[256];
+    const char *type; // "gpu", "cpu" or "other"
+    uint32_t compute_units;
+    uint64_t memory_bytes;
+    bool is_default;
+} TesseraDevice;
+
+typedef struct {
+    uint32_t width, height, samples, max_depth;
+    const char *camera;
+    const char *output; // the name that the scene gives its picture, or NULL
+    uint64_t shapes, triangles, patches, quadrics, objects, instances;
+    uint64_t materials, textures, images, image_bytes;
+    uint64_t lights, emitting_shapes;
+} TesseraContents;
+
+typedef struct {
+    char device[256];
+    const char *engine, *profile;
+    uint32_t width, height, samples; // of what was rendered
+    uint64_t paths, rays, shadow_rays;
+    uint32_t kernels_compiled;
+    double clamp_indirect;
+    double load_seconds, compile_seconds, geometry_seconds, render_seconds;
+    uint64_t host_peak_bytes, device_peak_bytes, geometry_peak_bytes;
+} TesseraStats;
+
+typedef struct TesseraScene TesseraScene;
+typedef struct TesseraPicture TesseraPicture;
+
+const char *tessera_version(void);
+
+// Release `devices` with free.
+TesseraStatus tessera_list_devices(TesseraDevice **devices, size_t *count, TesseraError *error);
+
+TesseraOptions tessera_default_options(void);
+
+// Refuses what is wrong whatever the scene. Loading and rendering check this too.
+TesseraStatus tessera_check_options(const TesseraOptions *options, TesseraError *error);
+
+// `path` is a pbrt file, gzipped or not; "-" is standard input.
+TesseraStatus tessera_load_scene(const char *path, const TesseraOptions *options, TesseraScene **scene,
+                                 TesseraError *error);
+TesseraContents tessera_scene_contents(const TesseraScene *scene);
+void tessera_free_scene(TesseraScene *scene);
+
+TesseraStatus tessera_render(const TesseraScene *scene, const TesseraOptions *options, TesseraPicture **picture,
+                             TesseraError *error);
+TesseraStats tessera_picture_stats(const TesseraPicture *picture);
+void tessera_free_picture(TesseraPicture *picture);
+
+// A channel such as "R", "A" or "uv.U", or NULL. Pixel i from the top left is at i * stride.
+const float *tessera_picture_channel(const TesseraPicture *picture, const char *name, size_t *stride);
+
+// Whether the name's extension is that of a format that can be written.
+bool tessera_is_picture_name(const char *path);
+
+// Finds out, before rendering, what would stop the picture from being saved there.
+TesseraStatus tessera_check_picture_path(const char *path, TesseraBitDepth depth, TesseraError *error);
+
+// The extension picks the format. The file appears whole or not at all.
+TesseraStatus tessera_save_picture(const TesseraPicture *picture, const char *path, TesseraBitDepth depth,
+                                   TesseraError *error);
+
+// The same two for the picture's figures, as JSON. `total_seconds` is the caller's own measure of the job.
+TesseraStatus tessera_check_stats_path(const char *path, TesseraError *error);
+TesseraStatus tessera_save_stats(const TesseraPicture *picture, double total_seconds, const char *path,
+                                 TesseraError *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,39 @@
+// A scene as one device holds it: the heap, and the kernels that are built for it.
+#ifndef TESSERA_RENDER_DEVICE_SCENE_H
+#define TESSERA_RENDER_DEVICE_SCENE_H
+
+#include "device/program.h"
+#include "render/packer.h"
+#include "render/profile.h"
+#include "render/progress.h"
+
+typedef enum { PROGRAM_SAMPLING, PROGRAM_TRACING, PROGRAM_SHADING, PROGRAM_ALBEDO, PROGRAM_COUNT } ProgramKind;
+
+typedef struct {
+    Device *device;
+    Profile profile;
+    Heap heap;
+    Vec3 origin; // of render space
+    uint32_t features;
+    AlbedoOrders albedo;
+    Program programs[PROGRAM_COUNT];
+    size_t geometry_bytes; // the BVH, with triangles and their vertex attributes
+} DeviceScene;
+
+// The three steps, in order. Free the result whether or not they succeed.
+bool pack_scene(const Scene *scene, const Settings *settings, Device *device, Profile profile, DeviceScene *result,
+                Error *error);
+// `wanted` has a bit for each ProgramKind. The albedo program is built whenever the scene needs it.
+bool build_kernels(DeviceScene *scene, uint32_t wanted, Progress progress, Error *error);
+bool upload_scene(DeviceScene *scene, Error *error);
+
+void free_device_scene(DeviceScene *scene);
+
+// Builds any source as the scene's own programs are, with these FEATURE_ bits.
+bool build_scene_program(DeviceScene *scene, const char *source, uint32_t features, Program *program, Error *error);
+
+// Launches a kernel whose last parameters are HEAP_PARAMETERS.
+bool launch_on_scene(DeviceScene *scene, cl_kernel kernel, size_t groups, const Argument *arguments, size_t count,
+                     Error *error);
+
+#endif

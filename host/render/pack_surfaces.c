@@ -1,0 +1,134 @@
+// Materials, and each shape's surface with its vertex attributes.
+#include "render/packer.h"
+
+_Static_assert(2 * sizeof(AlbedoRow) <= HEAP_RECORD_LIMIT, "a lookup reads two rows as one record");
+
+// One row for the request's own roughness, or a row for each step of roughness.
+static void order_albedo(Packer *packer, AlbedoRequest request, uint32_t row_count, Material *material)
+{
+    const float key[] = {(float)request.kind, request.eta,     request.thickness,
+                         request.alpha_u,     request.alpha_v, (float)row_count};
+    material->albedo_row_count = row_count;
+    material->albedo_rows = table_find(&packer->albedo_tables, key, sizeof key);
+    if (material->albedo_rows)
+        return;
+    material->albedo_rows = heap_allocate(packer->heap, row_count * sizeof(AlbedoRow), HEAP_UNIT, packer->error);
+    if (packer_failed(packer) ||
+        !table_put(&packer->albedo_tables, key, sizeof key, material->albedo_rows, packer->error))
+        return;
+    for (uint32_t row = 0; row < row_count; ++row) {
+        if (row_count > 1)
+            request.alpha_u = request.alpha_v = powf((float)row / (ALBEDO_ROWS - 1), 2);
+        (void)APPEND(packer->albedo->requests, request, packer->error);
+        (void)APPEND(packer->albedo->rows, material->albedo_rows + (Address)(row * sizeof(AlbedoRow) / HEAP_UNIT),
+                     packer->error);
+    }
+}
+
+static void order_coat_albedo(Packer *packer, Material *material)
+{
+    const Input *roughness = material->inputs + INPUT_COAT_ROUGHNESS_U;
+    AlbedoRequest request = {ALBEDO_OF_COAT, material->eta, fmaxf(material->inputs[INPUT_THICKNESS].r, 0), 0, 0};
+    bool varies = roughness[0].texture || roughness[1].texture;
+    if (!varies) {
+        float exponent = material->flags & MATERIAL_REMAPS_ROUGHNESS ? 0.5F : 1;
+        request.alpha_u = powf(fmaxf(roughness[0].r, 0), exponent);
+        request.alpha_v = powf(fmaxf(roughness[1].r, 0), exponent);
+    }
+    order_albedo(packer, request, varies ? ALBEDO_ROWS : 1, material);
+}
+
+static bool is_anisotropic(const Material *material)
+{
+    const Input *inputs = material->inputs;
+    return material->kind != MATERIAL_PRINCIPLED &&
+           (inputs[INPUT_ROUGHNESS_U].r != inputs[INPUT_ROUGHNESS_V].r ||
+            inputs[INPUT_COAT_ROUGHNESS_U].r != inputs[INPUT_COAT_ROUGHNESS_V].r);
+}
+
+static Address pack_material(Packer *packer, uint32_t number)
+{
+    if (packer->materials[number] || packer_failed(packer))
+        return packer->materials[number];
+    Material material = packer->scene->materials.items[number - 1].parameters;
+    bool needs_uv = is_anisotropic(&material);
+    for (Input *input = material.inputs; input < material.inputs + INPUT_COUNT; ++input) {
+        needs_uv |= input->texture != 0;
+        input->texture = pack_texture(packer, input->texture);
+    }
+    for (int k = 0; k < 2 && material.kind == MATERIAL_MIX; ++k) {
+        uint32_t part = material.mixed[k];
+        material.mixed[k] = pack_material(packer, part);
+        needs_uv |= packer->material_needs_uv[part];
+    }
+    if (material.kind == MATERIAL_COATED_DIFFUSE)
+        order_coat_albedo(packer, &material);
+    if (material.kind == MATERIAL_PRINCIPLED)
+        order_albedo(packer, (AlbedoRequest){.kind = ALBEDO_OF_SCHLICK}, ALBEDO_ROWS, &material);
+    packer->features |= material.kind == MATERIAL_STACK        ? FEATURE_STACKS
+                        : material.kind == MATERIAL_PRINCIPLED ? FEATURE_PRINCIPLED
+                                                               : 0;
+    packer->material_needs_uv[number] = needs_uv;
+    return packer->materials[number] = heap_store(packer->heap, &material, sizeof material, packer->error);
+}
+
+// Directions as four 16-bit fractions.
+static Address pack_directions(Packer *packer, const float *directions, size_t count, Transform transform)
+{
+    Address address =
+        directions ? heap_allocate(packer->heap, count * sizeof(int16_t[4]), HEAP_UNIT, packer->error) : 0;
+    if (!address)
+        return 0;
+    int16_t *packed = heap_at(packer->heap, address);
+#pragma omp parallel for if (count > 16384)
+    for (size_t i = 0; i < count; ++i) {
+        Vec3 direction = vec_scale(vec_unit(transform_vector(&transform, vec_load(directions + 3 * i))), INT16_MAX);
+        packed[4 * i] = (int16_t)lrint(direction.x);
+        packed[4 * i + 1] = (int16_t)lrint(direction.y);
+        packed[4 * i + 2] = (int16_t)lrint(direction.z);
+    }
+    return address;
+}
+
+static Surface make_surface(Packer *packer, const Shape *shape)
+{
+    const Mesh *mesh = &shape->mesh;
+    Surface surface = {.material = pack_material(packer, shape->material),
+                       .alpha_texture = pack_texture(packer, shape->alpha.texture)};
+    surface.alpha = surface.alpha_texture ? 1 : fminf(shape->alpha.r, 1);
+    bool is_interface = packer->scene->materials.items[shape->material - 1].parameters.kind == MATERIAL_INTERFACE;
+    bool needs_uv = packer->material_needs_uv[shape->material] || surface.alpha_texture ||
+                    (shape->emission.is_on && shape->emission.texture) || packer->settings->passes >> PASS_UV & 1;
+    // A mirror turns a mesh's winding around. A quadric's normal does not come from a winding.
+    bool is_mirrored = shape->kind == SHAPE_MESH && determinant(&shape->to_world) < 0;
+    surface.flags = (shape->is_reversed != is_mirrored ? SURFACE_FLIPPED : 0) |
+                    (is_interface || surface.alpha_texture || surface.alpha < 1 ? SURFACE_SEE_THROUGH : 0) |
+                    (shape->emission.is_on ? SURFACE_EMITS : 0) | (needs_uv ? SURFACE_NEEDS_UV : 0);
+    size_t before = packer->heap->size;
+    Transform turn_normals =
+        compose(scaling(vec_splat(shape->is_reversed ? -1 : 1)), normal_transform(&shape->to_world));
+    surface.normals = pack_directions(packer, mesh->normals, mesh->vertex_count, turn_normals);
+    if (needs_uv)
+        surface.tangents = pack_directions(packer, mesh->tangents, mesh->vertex_count, shape->to_world);
+    if (needs_uv && mesh->uvs)
+        surface.uvs = heap_store(packer->heap, mesh->uvs, mesh->vertex_count * sizeof(float[2]), packer->error);
+    packer->surface_bytes += sizeof surface + packer->heap->size - before;
+    return surface;
+}
+
+bool pack_surfaces(Packer *packer)
+{
+    const Scene *scene = packer->scene;
+    Address first = heap_allocate(packer->heap, scene->shapes.count * sizeof(Surface), sizeof(Surface), packer->error);
+    for (size_t i = 0; i < scene->shapes.count && !packer_failed(packer); ++i) {
+        ShapeEntry *entry = packer->layout.shapes + i;
+        if (!packer->layout.parts.items[entry->part].is_placed)
+            continue;
+        Surface surface = make_surface(packer, scene->shapes.items + i);
+        entry->surface = first + (Address)(i * sizeof(Surface) / HEAP_UNIT);
+        entry->is_see_through = surface.flags & SURFACE_SEE_THROUGH;
+        *(Surface *)heap_at(packer->heap, entry->surface) = surface;
+        heap_header(packer->heap)->has_see_through |= entry->is_see_through;
+    }
+    return !packer_failed(packer);
+}

@@ -1,0 +1,44 @@
+#include "render/render.h"
+
+#include "render/film.h"
+
+// The seconds since `mark`, which moves on to now.
+static double lap(double *mark)
+{
+    double before = *mark;
+    *mark = clock_seconds();
+    return *mark - before;
+}
+
+static bool expose(const Scene *scene, const Settings *settings, DeviceScene *packed, Progress progress,
+                   Picture *picture, PathCounts *counts, Error *error)
+{
+    Frame frame = describe_frame(scene, settings, packed->origin);
+    float *sums = ALLOCATE(float, (size_t)frame.film.width *frame.film.height *frame.film.pixel_floats, error);
+    if (!sums || !trace_paths(packed, frame, settings->samples, progress, sums, counts, error)) {
+        free(sums);
+        return false;
+    }
+    develop_film(scene, settings, &frame.film, sums, picture);
+    return true;
+}
+
+bool render_scene(const Scene *scene, const Settings *settings, Device *device, Profile profile, Progress progress,
+                  Picture *picture, RenderFigures *figures, Error *error)
+{
+    DeviceScene packed = {0};
+    double mark = clock_seconds();
+    bool done = report_progress(progress, STAGE_BUILDING, 0, error) &&
+                pack_scene(scene, settings, device, profile, &packed, error);
+    *figures = (RenderFigures){.geometry_seconds = lap(&mark), .geometry_bytes = packed.geometry_bytes};
+    done = done && build_kernels(&packed, ~0U, progress, error);
+    figures->compile_seconds = lap(&mark);
+    done = done && upload_scene(&packed, error);
+    figures->geometry_seconds += lap(&mark);
+    done = done && expose(scene, settings, &packed, progress, picture, &figures->counts, error);
+    figures->render_seconds = lap(&mark);
+    for (const Program *program = packed.programs; program < packed.programs + PROGRAM_COUNT; ++program)
+        figures->kernels_compiled += program->was_compiled ? program->kernel_count : 0;
+    free_device_scene(&packed);
+    return done;
+}

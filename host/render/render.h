@@ -1,0 +1,18 @@
+// Renders a scene to a picture on one device.
+#ifndef TESSERA_RENDER_RENDER_H
+#define TESSERA_RENDER_RENDER_H
+
+#include "image/picture.h"
+#include "render/wavefront.h"
+
+typedef struct {
+    PathCounts counts;
+    uint32_t kernels_compiled;
+    double geometry_seconds, compile_seconds, render_seconds;
+    size_t geometry_bytes;
+} RenderFigures;
+
+bool render_scene(const Scene *scene, const Settings *settings, Device *device, Profile profile, Progress progress,
+                  Picture *picture, RenderFigures *figures, Error *error);
+
+#endif

@@ -1,0 +1,173 @@
+#include "render/wavefront.h"
+
+#include "shared/wave.h"
+
+enum {
+    // A pixel's samples are traced this many at a time, which keeps camera rays coherent.
+    GROUP_SAMPLES = 16,
+    MAX_RUN_GROUPS = 1 << 26, // so that a run's sample numbers fit 32 bits with room to spare
+    MAX_SEGMENTS = 4096,
+};
+
+typedef struct {
+    DeviceScene *scene;
+    Frame frame;
+    size_t segment_count, ring_size;
+    Buffer paths, segments, frame_buffer, slots, film, report_buffer;
+    SegmentReport *reports;
+    cl_kernel begin_run, generate, trace, shade, trace_shadows, report, accumulate;
+    uint64_t total_paths;
+    PathCounts *counts;
+    Progress progress;
+    Error *error;
+} Wavefront;
+
+static size_t film_pixels(const Wavefront *wave) { return (size_t)wave->frame.film.width * wave->frame.film.height; }
+
+// As large as the profile likes, within the job and the memory that is left.
+static void size_wave(Wavefront *wave)
+{
+    const Device *device = wave->scene->device;
+    const Profile *profile = &wave->scene->profile;
+    size_t path_bytes = PATH_FIELDS * sizeof(Float4), slot_bytes = wave->frame.film.slot_size * sizeof(Float4);
+    size_t room = smaller((device->facts.memory_bytes - device->bytes_in_use) / 2, device->facts.max_buffer_bytes);
+    size_t count = smaller((size_t)device->facts.compute_units * profile->segments_per_unit, MAX_SEGMENTS);
+    count = smaller(count, room / (SEGMENT_PATHS * (path_bytes + profile->ring_waves * slot_bytes)));
+    wave->segment_count = larger(smaller(count, wave->total_paths / SEGMENT_PATHS), 1);
+    size_t most_slots = wave->segment_count * SEGMENT_PATHS * profile->ring_waves;
+    for (wave->ring_size = SEGMENT_PATHS; wave->ring_size < wave->total_paths && 2 * wave->ring_size <= most_slots;)
+        wave->ring_size *= 2;
+}
+
+static bool create_wave(Wavefront *wave)
+{
+    Device *device = wave->scene->device;
+    const Program *programs = wave->scene->programs;
+    Error *error = wave->error;
+    wave->begin_run = find_kernel(programs + PROGRAM_SAMPLING, "begin_run");
+    wave->generate = find_kernel(programs + PROGRAM_SAMPLING, "generate");
+    wave->report = find_kernel(programs + PROGRAM_SAMPLING, "report");
+    wave->accumulate = find_kernel(programs + PROGRAM_SAMPLING, "accumulate");
+    wave->trace = find_kernel(programs + PROGRAM_TRACING, "trace");
+    wave->trace_shadows = find_kernel(programs + PROGRAM_TRACING, "trace_shadows");
+    wave->shade = find_kernel(programs + PROGRAM_SHADING, "shade");
+    if (!create_buffer(device, film_pixels(wave) * wave->frame.film.pixel_floats * sizeof(float), NULL, "the film",
+                       &wave->film, error))
+        return false;
+    size_wave(wave);
+    size_t segments = wave->segment_count;
+    wave->reports = ALLOCATE(SegmentReport, segments, error);
+    return wave->reports &&
+           create_buffer(device, segments * SEGMENT_PATHS * PATH_FIELDS * sizeof(Float4), NULL, "the paths",
+                         &wave->paths, error) &&
+           create_buffer(device, segments * sizeof(SegmentState), NULL, "the queues", &wave->segments, error) &&
+           create_buffer(device, segments * sizeof(SegmentReport), NULL, "the queues", &wave->report_buffer, error) &&
+           create_buffer(device, wave->ring_size * wave->frame.film.slot_size * sizeof(Float4), NULL, "the samples",
+                         &wave->slots, error) &&
+           create_buffer(device, sizeof(Frame), NULL, "the camera", &wave->frame_buffer, error) &&
+           clear_buffer(device, wave->film, error);
+}
+
+static void free_wave(Wavefront *wave)
+{
+    Buffer *buffers[] = {&wave->paths, &wave->segments, &wave->frame_buffer,
+                         &wave->slots, &wave->film,     &wave->report_buffer};
+    for (size_t i = 0; i < COUNT_OF(buffers); ++i)
+        free_buffer(wave->scene->device, buffers[i]);
+    free(wave->reports);
+}
+
+// One bounce of every path. Paths that have ended make room for the run's samples below `limit`.
+static bool step(Wavefront *wave, uint32_t limit)
+{
+    // Each stage takes as many of these as it needs.
+    const Argument arguments[] = {BUFFER_ARGUMENT(wave->paths), BUFFER_ARGUMENT(wave->segments),
+                                  BUFFER_ARGUMENT(wave->frame_buffer), BUFFER_ARGUMENT(wave->slots),
+                                  VALUE_ARGUMENT(limit)};
+    return launch_on_scene(wave->scene, wave->generate, wave->segment_count, arguments, 5, wave->error) &&
+           launch_on_scene(wave->scene, wave->trace, wave->segment_count, arguments, 2, wave->error) &&
+           launch_on_scene(wave->scene, wave->shade, wave->segment_count, arguments, 4, wave->error) &&
+           launch_on_scene(wave->scene, wave->trace_shadows, wave->segment_count, arguments, 4, wave->error);
+}
+
+static bool launch_plain(Wavefront *wave, cl_kernel kernel, size_t groups, const Argument *arguments, size_t count)
+{
+    return launch(wave->scene->device, kernel, groups, wave->scene->profile.group_size, arguments, count, wave->error);
+}
+
+// Lowers `oldest` to the first of the run's samples that is not finished.
+static bool find_oldest(Wavefront *wave, uint32_t *oldest)
+{
+    const Argument arguments[] = {BUFFER_ARGUMENT(wave->paths), BUFFER_ARGUMENT(wave->segments),
+                                  BUFFER_ARGUMENT(wave->report_buffer)};
+    if (!launch_plain(wave, wave->report, wave->segment_count, arguments, COUNT_OF(arguments)) ||
+        !read_buffer(wave->scene->device, wave->report_buffer, wave->reports, wave->report_buffer.size, wave->error))
+        return false;
+    for (size_t i = 0; i < wave->segment_count; ++i) {
+        *oldest = (uint32_t)smaller(*oldest, wave->reports[i].oldest);
+        wave->counts->rays += wave->reports[i].rays;
+        wave->counts->shadow_rays += wave->reports[i].shadow_rays;
+    }
+    return true;
+}
+
+static bool retire(Wavefront *wave, uint32_t first, uint32_t count)
+{
+    const Argument arguments[] = {BUFFER_ARGUMENT(wave->frame_buffer), BUFFER_ARGUMENT(wave->slots),
+                                  BUFFER_ARGUMENT(wave->film), VALUE_ARGUMENT(first), VALUE_ARGUMENT(count)};
+    size_t groups = (smaller(count, film_pixels(wave)) + RETIRED_PIXELS - 1) / RETIRED_PIXELS;
+    wave->counts->paths += (uint64_t)count * wave->frame.run.group_size;
+    return count == 0 || launch_plain(wave, wave->accumulate, groups, arguments, COUNT_OF(arguments));
+}
+
+// Samples retire in order, and each one that does frees its slot in the ring for a later one.
+static bool trace_run(Wavefront *wave, Run run, uint32_t groups)
+{
+    const Argument arguments[] = {BUFFER_ARGUMENT(wave->paths), BUFFER_ARGUMENT(wave->segments)};
+    wave->frame.run = run;
+    if (!write_buffer(wave->scene->device, wave->frame_buffer, &wave->frame, sizeof wave->frame, wave->error) ||
+        !launch_plain(wave, wave->begin_run, wave->segment_count, arguments, COUNT_OF(arguments)))
+        return false;
+    for (uint32_t retired = 0; retired < groups;) {
+        uint32_t limit = (uint32_t)smaller((size_t)groups * run.group_size,
+                                           (size_t)retired * run.group_size + wave->ring_size),
+                 oldest = limit;
+        for (uint32_t i = 0; i < wave->scene->profile.round_steps; ++i)
+            if (!step(wave, limit))
+                return false;
+        if (!find_oldest(wave, &oldest) || !retire(wave, retired, oldest / run.group_size - retired) ||
+            !report_progress(wave->progress, STAGE_RENDERING, (double)wave->counts->paths / (double)wave->total_paths,
+                             wave->error))
+            return false;
+        retired = oldest / run.group_size;
+    }
+    return true;
+}
+
+// `sweeps` times `group_size` samples of each pixel, from `first_sample` on.
+static bool trace_sweeps(Wavefront *wave, uint32_t first_sample, uint32_t group_size, uint32_t sweeps)
+{
+    uint64_t pixels = film_pixels(wave), groups = pixels * sweeps;
+    for (uint64_t first = 0; first < groups; first += MAX_RUN_GROUPS) {
+        Run run = {(u32)(first % pixels), first_sample + (u32)(first / pixels) * group_size, group_size,
+                   (u32)wave->ring_size - 1};
+        if (!trace_run(wave, run, (uint32_t)smaller(groups - first, MAX_RUN_GROUPS)))
+            return false;
+    }
+    return true;
+}
+
+bool trace_paths(DeviceScene *scene, Frame frame, uint32_t samples, Progress progress, float *sums, PathCounts *counts,
+                 Error *error)
+{
+    Wavefront wave = {.scene = scene, .frame = frame, .counts = counts, .progress = progress, .error = error};
+    wave.total_paths = (uint64_t)film_pixels(&wave) * samples;
+    *counts = (PathCounts){0};
+    uint32_t rest = samples % GROUP_SAMPLES;
+    bool done = create_wave(&wave) && report_progress(progress, STAGE_RENDERING, 0, error) &&
+                trace_sweeps(&wave, 0, GROUP_SAMPLES, samples / GROUP_SAMPLES) &&
+                trace_sweeps(&wave, samples - rest, rest, rest > 0) &&
+                read_buffer(scene->device, wave.film, sums, wave.film.size, error);
+    free_wave(&wave);
+    return done;
+}

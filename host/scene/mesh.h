@@ -1,0 +1,39 @@
+// A mesh of triangles or of bilinear patches.
+#ifndef TESSERA_SCENE_MESH_H
+#define TESSERA_SCENE_MESH_H
+
+#include "base/error.h"
+#include "base/maths.h"
+
+#include <stddef.h>
+
+enum { MAX_MESH_ELEMENTS = 1 << 30 };
+
+// Each array is from malloc. Normals, tangents and uvs may be NULL.
+typedef struct {
+    float *positions, *normals, *tangents; // three a vertex
+    float *uvs;                            // two a vertex
+    uint32_t *indices;
+    uint32_t vertex_count, face_count;
+    uint32_t face_size; // 3, or 4 for patches with corners at (0, 0), (1, 0), (0, 1), (1, 1)
+} Mesh;
+
+void free_mesh(Mesh *mesh);
+
+static inline uint32_t mesh_vertex(const Mesh *mesh, uint32_t face, uint32_t corner)
+{
+    return mesh->indices[(size_t)face * mesh->face_size + corner];
+}
+
+static inline Vec3 mesh_position(const Mesh *mesh, uint32_t vertex)
+{
+    return vec_load(mesh->positions + 3 * (size_t)vertex);
+}
+
+// Turns patches into triangles, which trace and light better, if that changes neither shape nor uvs.
+bool simplify_patches(Mesh *mesh, Error *error);
+
+// Writes count - 2 triangles that cover a polygon, concave or not. Uses `corners` up.
+void triangulate(const Mesh *mesh, uint32_t *corners, size_t count, uint32_t *triangles);
+
+#endif

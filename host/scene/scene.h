@@ -1,0 +1,125 @@
+// A scene in memory, in world space and in the film's colour space. Its parts refer to each other by
+// number: a position in the scene's array, from 1, so that 0 means none.
+#ifndef TESSERA_SCENE_SCENE_H
+#define TESSERA_SCENE_SCENE_H
+
+#include "base/memory.h"
+#include "image/image.h"
+#include "scene/mesh.h"
+#include "scene/settings.h"
+#include "shared/geometry.h"
+#include "shared/lights.h"
+#include "shared/materials.h"
+
+typedef enum { IMAGE_DATA, IMAGE_SURFACE_COLOUR, IMAGE_LIGHT_COLOUR } ImageRole;
+
+typedef struct {
+    const char *path;
+    Place place;
+    float encoding;
+    ImageRole role;
+    bool needs_levels;
+    uint32_t udim_tile; // its number less 1001
+    Image levels[IMAGE_MAX_LEVELS];
+    uint32_t level_count;
+} SceneImage;
+
+// Operands and images are numbers. A UDIM set is `udim_count` images in a row.
+typedef struct {
+    TextureStep step;
+    Transform to_texture; // from (u, v, 0) or from world space
+    Place place;
+} SceneTexture;
+
+// Textures and mixed materials are numbers.
+typedef struct {
+    Material parameters;
+    Input emission, alpha;
+    double emission_strength;
+    Place place;
+} SceneMaterial;
+
+typedef struct {
+    Vec3 radiance;
+    uint32_t texture;
+    double power; // if not 0, each face's radiance is scaled to give off this much
+    bool is_on, is_two_sided;
+} Emission;
+
+typedef struct {
+    uint32_t kind; // SHAPE_ for a quadric, or SHAPE_MESH
+    Transform to_world;
+    Mesh mesh;
+    const char *mesh_file; // where `mesh` comes from, if it is not in the scene's text
+    double radius, inner_radius, z_min, z_max, phi_max;
+    uint32_t material;
+    uint32_t object; // 0 is the world
+    uint32_t visible_to;
+    Input alpha;
+    Emission emission;
+    Bounds bounds; // in world space, or in its object's
+    bool is_reversed;
+    Place place;
+} Shape;
+
+enum { SHAPE_MESH = SHAPE_PATCH + 1 };
+
+typedef struct {
+    Transform to_world;
+    uint32_t object;
+    Place place;
+} SceneInstance;
+
+typedef struct {
+    uint32_t kind;      // LIGHT_
+    Transform to_world; // a light sits at its origin and shines along z
+    Vec3 colour;
+    uint32_t image;
+    double target;                   // if not 0, the power or illuminance that an image's light is scaled to
+    double inner_angle, outer_angle; // in degrees: a spot's half angles, or a projection's field of view
+    Place place;
+} SceneLight;
+
+typedef struct {
+    Settings settings;
+    SceneCamera camera;
+    ColourSpace space;
+    const char *output; // the name that the scene gives its picture, or NULL
+    ARRAY(SceneImage) images;
+    ARRAY(SceneTexture) textures;
+    ARRAY(SceneMaterial) materials;
+    ARRAY(Shape) shapes;
+    ARRAY(SceneInstance) instances;
+    ARRAY(SceneLight) lights;
+    uint32_t object_count;
+    Bounds bounds;
+    Pool texts;
+} Scene;
+
+Scene empty_scene(void);
+void free_scene(Scene *scene);
+
+static inline uint32_t shape_faces(const Shape *shape)
+{
+    return shape->kind == SHAPE_MESH ? shape->mesh.face_count : 1;
+}
+static inline bool shape_has_triangles(const Shape *shape)
+{
+    return shape->kind == SHAPE_MESH && shape->mesh.face_size == 3;
+}
+static inline Input constant_input(Vec3 v) { return (Input){(float)v.x, (float)v.y, (float)v.z, 0}; }
+static inline Input scalar_input(double value) { return constant_input(vec_splat(value)); }
+static inline Input texture_input(uint32_t texture) { return (Input){1, 1, 1, texture}; }
+static inline Vec3 input_value(Input input) { return (Vec3){input.r, input.g, input.b}; }
+static inline bool input_is_zero(Input input) { return !input.texture && input.r <= 0 && input.g <= 0 && input.b <= 0; }
+
+// Adds the texture `a` times `b`, or just multiplies if both are constants.
+bool multiply_inputs(Scene *scene, Input a, Input b, Place place, Input *product, Error *error);
+
+// How many of a step's operands are inputs.
+uint32_t operand_count(const TextureStep *step);
+
+// The box around a shape under `transform`, which takes the place of its own.
+Bounds shape_bounds(const Shape *shape, const Transform *transform);
+
+#endif

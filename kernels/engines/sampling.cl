@@ -1,0 +1,96 @@
+// The stages at both ends of a path: starting it at the camera, and retiring its sample to the film.
+#include "engines/path.h"
+#include "film/accumulate.h"
+#include "film/camera.h"
+
+// The run's sample that this work-group's segment takes as its nth.
+INLINE uint segment_sample(uint n)
+{
+    return (n / SAMPLE_BLOCK * get_num_groups(0) + get_group_id(0)) * SAMPLE_BLOCK + n % SAMPLE_BLOCK;
+}
+
+// How many of the run's samples below `limit` are this segment's.
+INLINE uint segment_share(uint limit)
+{
+    uint round = get_num_groups(0) * SAMPLE_BLOCK, first = get_group_id(0) * SAMPLE_BLOCK;
+    return limit / round * SAMPLE_BLOCK + min(sub_sat(limit % round, first), (uint)SAMPLE_BLOCK);
+}
+
+STAGE begin_run(WAVE_PARAMETERS)
+{
+    OPEN_SEGMENT(segment, ~0U);
+    GROUP_FOR (index, SEGMENT_PATHS) {
+        *path_words(segment, index, PATH_IDENTITY) = NO_SAMPLE;
+        enqueue(segment, QUEUE_FREE, SEGMENT_PATHS - 1 - index);
+    }
+    if (group_rank() == 0)
+        segment.state->started = segment.state->rays = segment.state->shadow_rays = 0;
+    close_segment(segment);
+}
+
+INLINE void start_path(Heap heap, Segment segment, global const Frame *frame, global float4 *slots, uint index,
+                       uint sample)
+{
+    global const FilmLayout *film = &frame->film;
+    uint2 place = locate_group(frame, sample / frame->run.group_size);
+    uint2 pixel = pixel_in_order(film, place.x) + (uint2)(film->crop_x, film->crop_y);
+    Sequence sequence = {hash32(hash32((pixel.y << 16 | pixel.x)) + hash32(frame->seed + 1)),
+                         reverse_bits(place.y + sample % frame->run.group_size)};
+    float8 u = random8(heap, sequence, STREAM_CAMERA, 0);
+    float2 position =
+        (float2)((float)pixel.x + sample_filter(film, 0, u.s0), (float)pixel.y + sample_filter(film, 1, u.s1)) + 0.5F;
+    store_ray(segment, index, PATH_RAY, camera_ray(&frame->camera, position, u.s45, u.s2), (Hit){0});
+    Path path = {.throughput = 1,
+                 .sample = sample,
+                 .sequence = sequence,
+                 .eta_squared = 1,
+                 .cone_width = frame->camera.pixel_width,
+                 .cone_spread = frame->camera.pixel_spread};
+    store_path(segment, index, &path);
+
+    global float4 *slot = slots + slot_start(frame, sample);
+    slot[SLOT_DIRECT] = slot[SLOT_INDIRECT] = (float4)(0, 0, 0, 1);
+    for (uint pass = 0; pass < film->pass_count; ++pass)
+        slot[SLOT_PASSES + pass] = 0;
+}
+
+// Refills the segment with the run's samples below `limit`.
+STAGE generate(WAVE_PARAMETERS, global const Frame *restrict frame, global float4 *restrict slots, uint limit,
+               HEAP_PARAMETERS)
+{
+    OPEN_HEAP(heap);
+    OPEN_SEGMENT(segment, 0);
+    global SegmentState *state = segment.state;
+    uint started = state->started, idle = state->counts[QUEUE_FREE], waiting = state->counts[QUEUE_RAY];
+    uint count = min(idle, segment_share(limit) - started);
+    GROUP_FOR (k, count) {
+        uint index = state->queues[QUEUE_FREE][idle - count + k];
+        start_path(heap, segment, frame, slots, index, segment_sample(started + k));
+        state->queues[QUEUE_RAY][waiting + k] = index;
+    }
+    group_barrier();
+    if (group_rank() == 0) {
+        segment.counts[QUEUE_FREE] -= count;
+        segment.counts[QUEUE_RAY] += count;
+        state->started += count;
+    }
+    close_segment(segment);
+}
+
+// Tells the host how far each segment has come, and how many rays it traced since the last report.
+STAGE report(WAVE_PARAMETERS, global SegmentReport *reports)
+{
+    GROUP_SHARED uint oldest;
+    if (group_rank() == 0)
+        oldest = segment_sample(segments[get_group_id(0)].started);
+    OPEN_SEGMENT(segment, 0);
+    uint least = NO_SAMPLE;
+    GROUP_FOR (index, SEGMENT_PATHS)
+        least = min(least, path_words(segment, index, PATH_IDENTITY)->x);
+    group_min(&oldest, least);
+    group_barrier();
+    if (group_rank() == 0) {
+        reports[get_group_id(0)] = (SegmentReport){oldest, segment.state->rays, segment.state->shadow_rays};
+        segment.state->rays = segment.state->shadow_rays = 0;
+    }
+}

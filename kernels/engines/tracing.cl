@@ -1,0 +1,45 @@
+// The stages that trace rays. They know nothing of materials, so one build serves every scene.
+#include "engines/path.h"
+#include "trace/walk.h"
+
+// QUEUE_RAY to QUEUE_SURFACE or QUEUE_MISS.
+STAGE trace(WAVE_PARAMETERS, HEAP_PARAMETERS)
+{
+    OPEN_HEAP(heap);
+    OPEN_SEGMENT(segment, 1 << QUEUE_RAY);
+    uint count = segment.state->counts[QUEUE_RAY];
+    trace_queue(heap, segment, QUEUE_RAY, PATH_RAY, false);
+    GROUP_FOR (k, count) {
+        uint index = segment.state->queues[QUEUE_RAY][k];
+        enqueue(segment, load_hit(segment, index, PATH_RAY).leaf ? QUEUE_SURFACE : QUEUE_MISS, index);
+    }
+    if (group_rank() == 0)
+        segment.state->rays += count;
+    close_segment(segment);
+}
+
+// QUEUE_SHADOW to QUEUE_SHADOW_LAYER, or to where the path was going, with the light added if it arrives.
+STAGE trace_shadows(WAVE_PARAMETERS, global const Frame *restrict frame, global float4 *restrict slots, HEAP_PARAMETERS)
+{
+    OPEN_HEAP(heap);
+    OPEN_SEGMENT(segment, 1 << QUEUE_SHADOW);
+    uint count = segment.state->counts[QUEUE_SHADOW];
+    trace_queue(heap, segment, QUEUE_SHADOW, PATH_SHADOW_RAY, true);
+    GROUP_FOR (k, count) {
+        uint index = segment.state->queues[QUEUE_SHADOW][k];
+        Hit hit = load_hit(segment, index, PATH_SHADOW_RAY);
+        if (scene_header(heap)->has_see_through && hit.leaf && hit_is_see_through(heap, hit)) {
+            enqueue(segment, QUEUE_SHADOW_LAYER, index);
+            continue;
+        }
+        ShadowErrand errand = load_errand(segment, index);
+        // A mask, not a branch: whether light arrives is as good as random.
+        float3 arrived = as_float3(as_uint3(errand.light) & -(uint)(hit.leaf == 0));
+        slots[slot_start(frame, path_words(segment, index, PATH_IDENTITY)->x) + errand.slot_field] +=
+            (float4)(arrived, 0);
+        route_path(segment, index, errand.next_queue);
+    }
+    if (group_rank() == 0)
+        segment.state->shadow_rays += count;
+    close_segment(segment);
+}

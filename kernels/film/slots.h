@@ -1,0 +1,38 @@
+// Which pixel a run's sample belongs to, and where it keeps its sums until the film takes them.
+#ifndef KERNELS_FILM_SLOTS_H
+#define KERNELS_FILM_SLOTS_H
+
+#include "base/maths.h"
+#include "shared/frame.h"
+
+enum { STRIP_HEIGHT = 8 };
+
+// Pixels are visited column by column through strips, so that neighbours in a wave are neighbours on screen.
+INLINE uint2 pixel_in_order(global const FilmLayout *film, uint rank)
+{
+    uint top = rank / (film->width * STRIP_HEIGHT) * STRIP_HEIGHT, within = rank - top * film->width;
+    uint height = min(film->height - top, (uint)STRIP_HEIGHT);
+    return (uint2)(within / height, top + within % height);
+}
+
+// The rank of the pixel of a run's group, and the index of the group's first sample.
+INLINE uint2 locate_group(global const Frame *frame, uint group)
+{
+    uint pixels = frame->film.width * frame->film.height, position = frame->run.first_pixel + group;
+    return (uint2)(position % pixels, frame->run.first_sample + position / pixels * frame->run.group_size);
+}
+
+INLINE size_t slot_start(global const Frame *frame, uint sample)
+{
+    return (size_t)(sample & frame->run.ring_mask) * frame->film.slot_size;
+}
+
+// An offset from the pixel's centre, distributed as the filter is.
+INLINE float sample_filter(global const FilmLayout *film, uint axis, float u)
+{
+    int step = (int)(u * FILTER_STEPS);
+    global const float *offsets = film->filter_offsets[axis] + step;
+    return lerp1(offsets[0], offsets[1], u * FILTER_STEPS - (float)step);
+}
+
+#endif

@@ -1,0 +1,106 @@
+// A BSDF: a sum of lobes, or two lobes stacked. Directions are in the lobes' frame.
+#ifndef KERNELS_SHADE_BSDF_H
+#define KERNELS_SHADE_BSDF_H
+
+#include "shade/lobes.h"
+#include "shade/stack.h"
+
+#ifdef FEATURE_PRINCIPLED
+enum { MAX_LOBES = 6 };
+#else
+enum { MAX_LOBES = 2 };
+#endif
+
+typedef struct {
+    Lobe lobes[MAX_LOBES];
+    uint count;
+    float chance_sum;
+    bool is_rough, transmits; // whether sampling a light can help, and from behind too
+#ifdef FEATURE_STACKS
+    bool is_stack;
+    Stack stack;
+#endif
+} Bsdf;
+
+typedef struct {
+    float3 wi, weight;
+    float pdf; // 0 for a smooth bounce
+    float eta;
+    float roughness;
+    uint ray_kind; // 0 if the sample is lost
+} Bounce;
+
+INLINE void clear_bsdf(Bsdf *bsdf)
+{
+    bsdf->count = 0;
+    bsdf->chance_sum = 0;
+    bsdf->is_rough = bsdf->transmits = false;
+#ifdef FEATURE_STACKS
+    bsdf->is_stack = false;
+#endif
+}
+
+INLINE void add_lobe(Bsdf *bsdf, Lobe lobe)
+{
+    if (!(lobe.chance > 0))
+        return;
+    bsdf->lobes[bsdf->count++] = lobe;
+    bsdf->chance_sum += lobe.chance;
+    bsdf->is_rough |= !lobe_is_smooth(&lobe);
+    bsdf->transmits |= !lobe_is_smooth(&lobe) && lobe_transmits(&lobe);
+}
+
+INLINE Response sum_lobes(const Bsdf *bsdf, float3 wo, float3 wi)
+{
+    Response sum = {0};
+    for (uint k = 0; k < bsdf->count; ++k) {
+        Response response = evaluate_lobe(bsdf->lobes + k, wo, wi);
+        sum.value += response.value;
+        sum.pdf += response.pdf * bsdf->lobes[k].chance;
+    }
+    sum.pdf /= bsdf->chance_sum;
+    return sum;
+}
+
+// `walk_seed` decides a stack's random walk.
+INLINE Response evaluate_bsdf(const Bsdf *bsdf, float3 wo, float3 wi, uint walk_seed)
+{
+#ifdef FEATURE_STACKS
+    if (bsdf->is_stack)
+        return (Response){estimate_stack(&bsdf->stack, wo, wi, walk_seed), approximate_stack_pdf(&bsdf->stack, wo, wi)};
+#endif
+    (void)walk_seed;
+    return sum_lobes(bsdf, wo, wi);
+}
+
+INLINE Bounce sample_bsdf(const Bsdf *bsdf, float3 wo, float3 u, uint walk_seed)
+{
+#ifdef FEATURE_STACKS
+    if (bsdf->is_stack) {
+        bool is_smooth = false;
+        LobeSample sample = sample_stack(&bsdf->stack, wo, u, walk_seed, &is_smooth);
+        float pdf = is_smooth || !sample.ray_kind ? 0 : approximate_stack_pdf(&bsdf->stack, wo, sample.wi);
+        return (Bounce){sample.wi, sample.weight, pdf, 1, is_smooth ? 0 : bsdf->stack.top.alpha.x, sample.ray_kind};
+    }
+#endif
+    (void)walk_seed;
+    if (bsdf->count == 0)
+        return (Bounce){0};
+    const Lobe *lobe = bsdf->lobes;
+    float pick = u.z * bsdf->chance_sum;
+    for (uint k = 1; k < bsdf->count && pick >= lobe->chance; ++k)
+        pick -= (lobe++)->chance;
+    LobeSample sample = sample_lobe(lobe, wo, (float3)(u.xy, min1(pick / lobe->chance, ALMOST_ONE)));
+    if (lobe_is_smooth(lobe))
+        return (Bounce){sample.wi,      sample.weight * (bsdf->chance_sum / lobe->chance), 0, sample.eta, 0,
+                        sample.ray_kind};
+    Response response = sum_lobes(bsdf, wo, sample.wi);
+    return (Bounce){sample.wi,
+                    response.value / response.pdf,
+                    response.pdf,
+                    sample.eta,
+                    lobe->kind >= LOBE_CONDUCTOR ? lobe->alpha.x : 1,
+                    response.pdf > 0 ? sample.ray_kind : 0};
+}
+
+#endif

@@ -1,0 +1,259 @@
+// The geometry at a hit, in render space.
+#ifndef KERNELS_SHADE_SURFACE_H
+#define KERNELS_SHADE_SURFACE_H
+
+#include "shade/texture.h"
+#include "trace/analytic.h"
+#include "trace/ray.h"
+
+// A few roundings of a float, relative to the numbers that went into a position.
+#define POSITION_ERROR 0x1p-21F
+
+typedef struct {
+    float3 position;
+    float3 face_normal, normal; // geometric and for shading, both on the front
+    float3 dpdu, dpdv;          // these three only if the surface needs uv
+    float2 uv;
+    float error; // how far along the face normal the position may be from the true surface
+    global const Surface *surface;
+    uint face;
+} SurfacePoint;
+
+INLINE float3 vertex_vector(Heap heap, Address vectors, uint vertex)
+{
+    return convert_float4(*HEAP_ELEMENT(heap, short4, vectors, vertex)).xyz * (1.0F / 32767);
+}
+
+INLINE float3 blend_vectors(Heap heap, Address vectors, uint4 vertices, float4 weights, bool is_quad)
+{
+    float3 sum = vertex_vector(heap, vectors, vertices.x) * weights.x +
+                 vertex_vector(heap, vectors, vertices.y) * weights.y +
+                 vertex_vector(heap, vectors, vertices.z) * weights.z;
+    return is_quad ? sum + vertex_vector(heap, vectors, vertices.w) * weights.w : sum;
+}
+
+INLINE float2 vertex_uv(Heap heap, global const Surface *surface, uint vertex, float2 otherwise)
+{
+    return surface->uvs ? *HEAP_ELEMENT(heap, float2, surface->uvs, vertex) : otherwise;
+}
+
+// Turns derivatives along two parameters of the face into derivatives along u and v.
+INLINE void set_tangents(SurfacePoint *point, float3 dpds, float3 dpdt, float2 duvds, float2 duvdt)
+{
+    float determinant = cross2(duvds, duvdt);
+    if (abs1(determinant) > 1e-18F) {
+        point->dpdu = (dpds * duvdt.y - dpdt * duvds.y) / determinant;
+        point->dpdv = (dpdt * duvds.x - dpds * duvdt.x) / determinant;
+    } else {
+        Basis basis = basis_around(point->face_normal);
+        point->dpdu = basis.x;
+        point->dpdv = basis.y;
+    }
+}
+
+// The weights of a triangle's corners at `offset` from its first. `normal` is the edges' cross product.
+INLINE float4 corner_weights(float3 offset, float3 edge1, float3 edge2, float3 normal)
+{
+    float3 scaled = normal * (1 / length_squared(normal));
+    float second = saturate1(dot3(cross3(offset, edge2), scaled)),
+          third = saturate1(dot3(cross3(edge1, offset), scaled));
+    return (float4)(1 - second - third, second, third, 0);
+}
+
+// Without uvs a triangle has pbrt's (0, 0), (1, 0), (1, 1).
+INLINE void set_triangle_uv(Heap heap, SurfacePoint *point, uint4 vertices, float4 weights, float3 edge1, float3 edge2)
+{
+    float2 uv = vertex_uv(heap, point->surface, vertices.x, (float2)(0, 0));
+    float2 along1 = vertex_uv(heap, point->surface, vertices.y, (float2)(1, 0)) - uv;
+    float2 along2 = vertex_uv(heap, point->surface, vertices.z, (float2)(1, 1)) - uv;
+    point->uv = uv + along1 * weights.y + along2 * weights.z;
+    set_tangents(point, edge1, edge2, along1, along2);
+}
+
+// Vertex normals decide which side is the front, as in pbrt.
+INLINE void set_vertex_normal(SurfacePoint *point, float3 blended)
+{
+    point->normal = unit_or(blended, point->face_normal);
+    point->face_normal *= times_sign(1.0F, dot3(point->face_normal, point->normal));
+}
+
+INLINE float facing_sign(global const Surface *surface) { return surface->flags & SURFACE_FLIPPED ? -1 : 1; }
+
+INLINE void locate_on_triangle(Heap heap, SurfacePoint *point, Hit hit, float3 near)
+{
+    global const TriangleLeaf *leaf = BVH_RECORD(heap, TriangleLeaf, hit.leaf);
+    global const TriangleRecord *record = triangle_record(heap, hit);
+    global const Surface *surface = point->surface = HEAP_RECORD(heap, Surface, record->surface);
+    point->face = record->face;
+    float3 corner = leaf_corner(leaf, hit.lane, 0);
+    float3 edge1 = leaf_corner(leaf, hit.lane, 1) - corner, edge2 = leaf_corner(leaf, hit.lane, 2) - corner;
+    // Scaled so that its square stays in a float's range, whatever the triangle's size.
+    float3 product = exact_cross(edge1, edge2);
+    float scale = 1 / largest(abs3(product));
+    float3 normal = unit(product * scale), offset = near - corner;
+    point->position = near - normal * dot3(offset, normal);
+    point->error = POSITION_ERROR * dot3(abs3(normal), abs3(near) + abs3(offset));
+    point->normal = point->face_normal = normal * facing_sign(surface);
+    if (!surface->normals && !(surface->flags & SURFACE_NEEDS_UV))
+        return;
+
+    uint4 vertices = (uint4)(record->vertices[0], record->vertices[1], record->vertices[2], 0);
+    float4 weights = corner_weights(offset * scale, edge1, edge2, product * scale);
+    if (surface->normals)
+        set_vertex_normal(point, blend_vectors(heap, surface->normals, vertices, weights, false));
+    if (surface->flags & SURFACE_NEEDS_UV) {
+        set_triangle_uv(heap, point, vertices, weights, edge1, edge2);
+        if (surface->tangents)
+            point->dpdu = length3(point->dpdu) *
+                          unit_or(blend_vectors(heap, surface->tangents, vertices, weights, false), unit(point->dpdu));
+    }
+}
+
+// Returns the area that a unit of the patch's parameters covers at `st`.
+INLINE float locate_on_patch(Heap heap, SurfacePoint *point, global const Patch *patch, float2 st)
+{
+    float3 c0 = patch->corners[0].xyz, c1 = patch->corners[1].xyz, c2 = patch->corners[2].xyz,
+           c3 = patch->corners[3].xyz;
+    float3 low = lerp3(c0, c1, st.x), dpdt = lerp3(c2, c3, st.x) - low, dpds = lerp3(c1 - c0, c3 - c2, st.y);
+    float3 product = cross3(dpds, dpdt);
+    point->position = low + dpdt * st.y;
+    point->normal = point->face_normal = unit_or(product, (float3)(0, 0, 1)) * facing_sign(point->surface);
+    point->error = 2 * POSITION_ERROR * (largest(abs3(c0)) + largest(abs3(dpds) + abs3(dpdt)));
+    uint4 vertices = vload4(0, patch->vertices);
+    float4 weights = (float4)(1 - st.x, st.x, 1 - st.x, st.x) * (float4)(1 - st.y, 1 - st.y, st.y, st.y);
+    if (point->surface->normals)
+        set_vertex_normal(point, blend_vectors(heap, point->surface->normals, vertices, weights, true));
+    float2 uv0 = vertex_uv(heap, point->surface, vertices.x, (float2)(0, 0));
+    float2 uv1 = vertex_uv(heap, point->surface, vertices.y, (float2)(1, 0));
+    float2 uv2 = vertex_uv(heap, point->surface, vertices.z, (float2)(0, 1));
+    float2 uv3 = vertex_uv(heap, point->surface, vertices.w, (float2)(1, 1));
+    point->uv = uv0 * weights.x + uv1 * weights.y + uv2 * weights.z + uv3 * weights.w;
+    set_tangents(point, dpds, dpdt, (uv1 - uv0) * (1 - st.y) + (uv3 - uv2) * st.y,
+                 (uv2 - uv0) * (1 - st.x) + (uv3 - uv1) * st.x);
+    return length3(product);
+}
+
+INLINE void set_quadric_uv(SurfacePoint *point, global const AnalyticShape *shape, float3 p)
+{
+    global const Quadric *q = &shape->as.quadric;
+    float ring = max1(length3((float3)(p.xy, 0)), 1e-6F * q->radius), v = (p.z - q->z_min) / (q->z_max - q->z_min);
+    float3 dpdv = (float3)(0, 0, q->z_max - q->z_min);
+    if (shape->kind == SHAPE_SPHERE) {
+        v = (polar_angle(p) - q->theta_min) / (q->theta_max - q->theta_min);
+        dpdv = (float3)(p.xy * (p.z / ring), -ring) * (q->theta_max - q->theta_min);
+    } else if (shape->kind == SHAPE_DISK) {
+        v = (q->radius - ring) / (q->radius - q->inner_radius);
+        dpdv = (float3)(p.xy * ((q->inner_radius - q->radius) / ring), 0);
+    }
+    point->uv = (float2)(azimuth(p) / q->phi_max, v);
+    point->dpdu = transform_vector(&q->from_local, (float3)(-p.y, p.x, 0) * q->phi_max);
+    point->dpdv = transform_vector(&q->from_local, dpdv);
+}
+
+// `p` is near the quadric, in its own space. Returns how much the transform stretches areas there.
+INLINE float locate_on_quadric(SurfacePoint *point, global const AnalyticShape *shape, float3 p)
+{
+    global const Quadric *q = &shape->as.quadric;
+    float3 normal = (float3)(0, 0, 1);
+    if (shape->kind == SHAPE_DISK) {
+        p.z = q->z_min;
+    } else {
+        normal = unit((float3)(p.xy, shape->kind == SHAPE_SPHERE ? p.z : 0));
+        p = (float3)(normal.xy * q->radius, shape->kind == SHAPE_SPHERE ? normal.z * q->radius : p.z);
+    }
+    float3 arm = transform_vector(&q->from_local, p), centre = translation(&q->from_local);
+    float3 stretched = transform_transposed(&q->to_local, normal);
+    float stretch = length3(stretched);
+    point->position = centre + arm;
+    point->normal = point->face_normal = stretched * (facing_sign(point->surface) / stretch);
+    point->error = POSITION_ERROR * dot3(abs3(point->normal), abs3(centre) + abs3(arm));
+    if (point->surface->flags & SURFACE_NEEDS_UV)
+        set_quadric_uv(point, shape, p);
+    global const float4 *rows = q->from_local.rows;
+    return stretch * abs1(dot3(rows[0].xyz, cross3(rows[1].xyz, rows[2].xyz)));
+}
+
+// Where the ray meets the shape at distance t. Returns the area there for a unit of a quadric's own area,
+// or of a patch's parameters.
+OUTLINE float locate_on_shape(Heap heap, SurfacePoint *point, global const AnalyticShape *shape, float3 origin,
+                              float3 direction, float t)
+{
+    point->surface = HEAP_RECORD(heap, Surface, shape->surface);
+    point->face = shape->face;
+    if (shape->kind != SHAPE_PATCH)
+        return locate_on_quadric(point, shape, transform_point(&shape->as.quadric.to_local, origin + t * direction));
+    float3 roots[2];
+    patch_roots(&shape->as.patch, origin, direction, roots);
+    float3 met = roots[1].x != NO_ROOT && abs1(roots[1].x - t) < abs1(roots[0].x - t) ? roots[1] : roots[0];
+    return locate_on_patch(heap, point, &shape->as.patch, (float2)(saturate1(met.y), saturate1(met.z)));
+}
+
+INLINE void move_out_of_instance(SurfacePoint *point, global const Instance *instance)
+{
+    float3 stretched = transform_transposed(&instance->to_object, point->face_normal);
+    float shrink = 1 / length3(stretched);
+    // Rays go back into the instance, so both transforms add their rounding.
+    global const float4 *rows = instance->to_render.rows;
+    float3 size = abs3(point->position);
+    float3 reach =
+        abs3(translation(&instance->to_render)) +
+        (float3)(dot3(abs3(rows[0].xyz), size), dot3(abs3(rows[1].xyz), size), dot3(abs3(rows[2].xyz), size));
+    point->position = transform_point(&instance->to_render, point->position);
+    point->face_normal = stretched * shrink;
+    point->normal = unit(transform_transposed(&instance->to_object, point->normal));
+    point->error = point->error * shrink + POSITION_ERROR * dot3(abs3(point->face_normal), reach);
+    point->dpdu = transform_vector(&instance->to_render, point->dpdu);
+    point->dpdv = transform_vector(&instance->to_render, point->dpdv);
+}
+
+INLINE SurfacePoint locate_hit(Heap heap, Ray ray, Hit hit)
+{
+    SurfacePoint point = {0};
+    global const Instance *instance = HEAP_RECORD(heap, Instance, hit.instance);
+    if (hit.instance) {
+        ray.origin = transform_point(&instance->to_object, ray.origin);
+        ray.direction = transform_vector(&instance->to_object, ray.direction);
+    }
+    if (hit_triangle(hit)) {
+        locate_on_triangle(heap, &point, hit, ray.origin + hit.t * ray.direction);
+    } else {
+        SurfacePoint on_shape = {0}; // apart, so that `point` can stay in registers
+        locate_on_shape(heap, &on_shape, BVH_RECORD(heap, AnalyticShape, hit.leaf), ray.origin, ray.direction, hit.t);
+        point = on_shape;
+    }
+    if (hit.instance)
+        move_out_of_instance(&point, instance);
+    return point;
+}
+
+// Where a ray in this direction can start without meeting the surface's neighbours at once.
+INLINE float3 departure_point(const SurfacePoint *point, float3 direction)
+{
+    return point->position + point->face_normal * times_sign(point->error, dot3(direction, point->face_normal));
+}
+
+INLINE float surface_alpha(Heap heap, const SurfacePoint *point)
+{
+    global const Surface *surface = point->surface;
+    return surface->alpha *
+           saturate1(sharp_texture(heap, surface->alpha_texture, point->position, point->face_normal, point->uv).x);
+}
+
+// `width` is that of the ray's cone, which falls on the surface as an ellipse.
+INLINE TexturePoint texture_point(const SurfacePoint *point, float3 direction, float width)
+{
+    float3 n = point->face_normal, across = unit_or(cross3(n, direction), basis_around(n).x) * width;
+    float3 along = cross3(across, n) / max1(abs1(dot3(n, direction)), 0.01F);
+    float3 u_gradient = cross3(point->dpdv, n), v_gradient = cross3(n, point->dpdu);
+    float area = dot3(point->dpdu, u_gradient), inverse = abs1(area) > 1e-30F ? 1 / area : 0;
+    TexturePoint result = {point->position,
+                           n,
+                           point->uv,
+                           across,
+                           along,
+                           (float2)(dot3(across, u_gradient), dot3(across, v_gradient)) * inverse,
+                           (float2)(dot3(along, u_gradient), dot3(along, v_gradient)) * inverse};
+    return result;
+}
+
+#endif

@@ -1,0 +1,126 @@
+// Runs a texture's steps at a point.
+#ifndef KERNELS_SHADE_TEXTURE_H
+#define KERNELS_SHADE_TEXTURE_H
+
+#include "shade/image.h"
+#include "shade/patterns.h"
+
+typedef struct {
+    float3 position, normal;
+    float2 uv;
+    // The footprint's two axes, in space and in uv. Zero asks for the finest detail.
+    float3 dpdx, dpdy;
+    float2 duvdx, duvdy;
+} TexturePoint;
+
+typedef struct {
+    float3 at, dx, dy;
+} Mapped;
+
+#ifdef FEATURE_PROCEDURALS
+
+INLINE float3 unwrap(uint mapping, float3 p)
+{
+    if (mapping == MAPPING_SPHERICAL)
+        return (float3)(latitude_longitude_position(p).yx, 0);
+    return (float3)(0.5F + angle_of(p.y, p.x) * (0.5F * INVERSE_PI), p.z, 0);
+}
+
+// The difference between two unwrapped points, the short way around the seam.
+INLINE float3 unwrapped_step(uint mapping, float3 from, float3 to)
+{
+    float3 step = to - from;
+    if (mapping == MAPPING_SPHERICAL)
+        return (float3)(step.x, step.y - round_down(step.y + 0.5F), 0);
+    return (float3)(step.x - round_down(step.x + 0.5F), step.yz);
+}
+
+#endif
+
+INLINE Mapped map_point(global const TextureStep *step, const TexturePoint *point)
+{
+    global const Affine *m = &step->to_texture;
+    bool by_uv = step->mapping == MAPPING_UV;
+    Mapped mapped = {transform_point(m, by_uv ? (float3)(point->uv, 0) : point->position),
+                     transform_vector(m, by_uv ? (float3)(point->duvdx, 0) : point->dpdx),
+                     transform_vector(m, by_uv ? (float3)(point->duvdy, 0) : point->dpdy)};
+#ifdef FEATURE_PROCEDURALS
+    if (step->mapping == MAPPING_SPHERICAL || step->mapping == MAPPING_CYLINDRICAL) {
+        float3 at = unwrap(step->mapping, mapped.at);
+        mapped.dx = unwrapped_step(step->mapping, at, unwrap(step->mapping, mapped.at + mapped.dx));
+        mapped.dy = unwrapped_step(step->mapping, at, unwrap(step->mapping, mapped.at + mapped.dy));
+        mapped.at = at;
+    }
+#endif
+    return mapped;
+}
+
+INLINE float3 input_constant(global const Input *input) { return (float3)(input->r, input->g, input->b); }
+
+INLINE float3 operand(global const TextureStep *step, uint index, const float3 *results)
+{
+    global const Input *input = step->as.operands + index;
+    return input->texture ? results[input->texture - 1] : input_constant(input);
+}
+
+INLINE float3 run_step(Heap heap, global const TextureStep *step, const TexturePoint *point, const float3 *results)
+{
+    Mapped mapped = map_point(step, point);
+    if (step->kind == TEXTURE_IMAGE)
+        return filter_image(heap, &step->as.image, mapped.at.xy, mapped.dx.xy, mapped.dy.xy);
+#ifdef FEATURE_PROCEDURALS
+    if (step->kind >= TEXTURE_FBM)
+        return noise_pattern(heap, step, mapped.at, max1(length_squared(mapped.dx), length_squared(mapped.dy)));
+#endif
+    float3 first = operand(step, 0, results), second = operand(step, 1, results), third = operand(step, 2, results);
+    switch (step->kind) {
+#ifdef FEATURE_PROCEDURALS
+    case TEXTURE_DIRECTION_MIX: return lerp3(second, first, abs1(dot3(point->normal, third)));
+    case TEXTURE_BILERP:
+        return lerp3(lerp3(first, second, mapped.at.y), lerp3(third, operand(step, 3, results), mapped.at.y),
+                     mapped.at.x);
+    case TEXTURE_CHECKERBOARD: return lerp3(first, second, checker(mapped.at, max3(abs3(mapped.dx), abs3(mapped.dy))));
+    case TEXTURE_DOTS: return inside_dot(mapped.at.xy) ? first : second;
+#endif
+    case TEXTURE_SCALE: return first * second;
+    default: return lerp3(first, second, third.x);
+    }
+}
+
+// A scalar texture gives its value three times.
+OUTLINE float3 evaluate_texture(Heap heap, Address steps, const TexturePoint *point)
+{
+    float3 results[TEXTURE_MAX_STEPS];
+    global const TextureStep *step = HEAP_RECORD(heap, TextureStep, steps);
+    for (uint k = 0; k < TEXTURE_MAX_STEPS; ++k, ++step) {
+        results[k] = run_step(heap, step, point, results);
+        if (step->is_last)
+            return results[k];
+    }
+    return 0;
+}
+
+INLINE float3 evaluate_input(Heap heap, global const Input *input, const TexturePoint *point)
+{
+#ifdef FEATURE_TEXTURES
+    if (input->texture)
+        return evaluate_texture(heap, input->texture, point);
+#endif
+    (void)heap, (void)point;
+    return input_constant(input);
+}
+
+// Without filtering, so that a light sample and a hit agree.
+INLINE float3 sharp_texture(Heap heap, Address steps, float3 position, float3 normal, float2 uv)
+{
+#ifdef FEATURE_TEXTURES
+    if (steps) {
+        TexturePoint point = {.position = position, .normal = normal, .uv = uv};
+        return evaluate_texture(heap, steps, &point);
+    }
+#endif
+    (void)heap, (void)steps, (void)position, (void)normal, (void)uv;
+    return 1;
+}
+
+#endif

@@ -1,0 +1,68 @@
+// What changes from one render of a scene to the next: camera, film and the run of samples.
+#ifndef KERNELS_SHARED_FRAME_H
+#define KERNELS_SHARED_FRAME_H
+
+#include "shared/types.h"
+
+enum { CAMERA_PERSPECTIVE, CAMERA_ORTHOGRAPHIC, CAMERA_EQUAL_AREA, CAMERA_LATITUDE_LONGITUDE };
+
+typedef struct {
+    Affine to_render;
+    // Pixel (x, y) lies at corner + (x, y) * step: on the plane z = 1, or for spherical cameras in [0, 1]^2.
+    float corner[2], step[2];
+    u32 kind;
+    float lens_radius, focal_distance;
+    float pixel_width, pixel_spread; // a pixel's cone, in render space
+    float shutter_open, shutter_close;
+    u32 padding;
+} Camera;
+
+// A sample's slot, in Float4s. Passes that are on follow.
+enum {
+    SLOT_DIRECT,   // w: alpha
+    SLOT_INDIRECT, // w: the filter's weight
+    SLOT_PASSES,
+};
+
+enum { PASS_DEPTH, PASS_POSITION, PASS_UV, PASS_KINDS };
+enum { PASS_FILTERED, PASS_FIRST_SAMPLE };
+
+// A film pixel, in floats: sums of weighted samples. Passes that are on follow.
+enum { FILM_RGBA = 0, FILM_WEIGHT = 4, FILM_PASSES = 5, FILTER_STEPS = 256 };
+
+typedef struct {
+    u32 kind, filter;
+    u32 channels;
+    u32 film_offset;
+} FilmPass;
+
+typedef struct {
+    u32 crop_x, crop_y, width, height; // the pixels that are rendered
+    u32 pixel_floats, slot_size;
+    u32 pass_count;
+    u32 is_transparent;
+    float clamp_direct, clamp_indirect, max_component; // 0 is off
+    u32 padding;
+    FilmPass passes[PASS_KINDS];
+    float filter_offsets[2][FILTER_STEPS + 2]; // the filter's inverse distribution in x and in y
+} FilmLayout;
+
+// A run numbers its samples from 0. They come in groups of one pixel's consecutive samples, a group
+// for each pixel in turn, then the next samples of each pixel.
+typedef struct {
+    u32 first_pixel, first_sample; // of group 0
+    u32 group_size;
+    u32 ring_mask; // sample n has slot n & ring_mask
+} Run;
+
+typedef struct {
+    Camera camera;
+    FilmLayout film;
+    Run run;
+    Float4 render_origin; // in world space
+    u32 seed;
+    u32 max_depth;
+    u32 padding[2];
+} Frame;
+
+#endif

@@ -1,0 +1,29 @@
+// The record at the start of the heap, from which kernels find all else.
+#ifndef KERNELS_SHARED_SCENE_H
+#define KERNELS_SHARED_SCENE_H
+
+#include "shared/types.h"
+
+enum {
+    SOBOL_INDEX_BYTES = 3,
+    SOBOL_INDEX_BITS = 20, // so a pixel takes up to 2^20 samples
+};
+
+typedef struct {
+    u32 bank_shift; // a bank starts every 2^bank_shift bytes
+    u32 bvh_root;
+    Address sobol; // for each byte of a bit-reversed index, four bit-reversed dimensions
+
+    Address lights; // far lights come first
+    u32 far_light_count;
+    float far_light_chance;
+    Address light_tree;
+    Address light_groups; // set only when all lights are sampled
+    u32 light_group_count;
+    u32 has_see_through;
+    u32 padding[2];
+
+    Affine srgb_to_film_space;
+} SceneHeader;
+
+#endif

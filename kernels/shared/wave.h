@@ -1,0 +1,49 @@
+// The wave: a pool of paths, cut into segments. A work-group owns a segment and its queues.
+#ifndef KERNELS_SHARED_WAVE_H
+#define KERNELS_SHARED_WAVE_H
+
+#include "shared/types.h"
+
+// A path's state, in 16-byte fields. A ray takes three in a row: see trace/ray.h.
+enum {
+    PATH_RAY,
+    PATH_THROUGHPUT = PATH_RAY + 3, // w: the pdf of the last bounce, 0 if it was a mirror's
+    PATH_IDENTITY,                  // sample number in the run, pixel key, sample index, depth
+    PATH_LAST_NORMAL,               // as light picking saw it; w: the squared index of refraction so far
+    PATH_PROGRESS,                  // cone width and spread, surfaces crossed, next light group
+    PATH_SHADOW_LIGHT,              // w: the slot's field for it, and the path's next queue
+    PATH_SHADOW_RAY,
+    PATH_FIELDS = PATH_SHADOW_RAY + 4, // one spare, so that a path is three cache lines
+};
+
+enum {
+    QUEUE_FREE,
+    QUEUE_RAY,
+    QUEUE_MISS,
+    QUEUE_SURFACE,
+    QUEUE_SHADOW,
+    QUEUE_SHADOW_LAYER, // shadow rays that stopped at a surface which may let light through
+    QUEUE_COUNT,
+};
+
+enum {
+    SEGMENT_PATHS = 1024,
+    // Segments take turns at blocks of a run's samples, and so need no shared counter.
+    SAMPLE_BLOCK = 64,
+    RETIRED_PIXELS = 128, // by one work-group
+};
+
+typedef struct {
+    u32 counts[QUEUE_COUNT];
+    u32 started; // samples that this segment has taken from the run
+    u32 rays, shadow_rays;
+    u32 padding[7];
+    u16 queues[QUEUE_COUNT][SEGMENT_PATHS];
+} SegmentState;
+
+typedef struct {
+    u32 oldest; // the first of the segment's samples that is not finished
+    u32 rays, shadow_rays;
+} SegmentReport;
+
+#endif

@@ -1,0 +1,144 @@
+// A ray on its way through the BVH, and what it does at each kind of leaf. Both profiles' walks use this.
+#ifndef KERNELS_TRACE_QUERY_H
+#define KERNELS_TRACE_QUERY_H
+
+#include "trace/analytic.h"
+#include "trace/ray.h"
+
+// Box distances are rounded. This, and the padding that the builder gives boxes, keeps every hit inside.
+#define BOX_SLACK (1 + 0x1p-20F)
+
+typedef struct {
+    // In the space of the current instance.
+    float4 origin, direction;
+    float4 inverse, scaled_origin; // a plane at p is p * inverse - scaled_origin away
+    uint4 near_side;               // 1 where the direction is negative; w: all three as bits
+    uint4 axes;                    // the axis that the ray runs most along comes third
+    float4 sheared_origin, shear;
+    uint own_leaf, own_bit; // the start's triangle, which the ray cannot hit again
+    Address instance;
+    uint kind;
+    Hit start, hit; // hit.t is the end of the ray's range
+} Query;
+
+INLINE void aim_query(Query *query, float3 origin, float3 direction, Address instance)
+{
+    query->origin.xyz = origin;
+    query->direction.xyz = direction;
+    float3 size = abs3(direction);
+    uint3 sign = as_uint3(direction) & 0x80000000U;
+    float3 inverse = 1.0F / as_float3(as_uint3(max3(size, (float3)(1e-18F))) | sign);
+    query->inverse.xyz = inverse;
+    query->scaled_origin.xyz = origin * inverse;
+    sign >>= 31;
+    query->near_side = (uint4)(sign, sign.x | sign.y << 1 | sign.z << 2);
+
+    uint z = size.z > max1(size.x, size.y) ? 2 : size.y > size.x;
+    uint x = 0x9U >> 2 * z & 3, y = 0x12U >> 2 * z & 3; // z + 1 and z + 2, modulo 3
+    const float *o = (const float *)&query->origin, *d = (const float *)&query->direction;
+    query->axes.xyz = (uint3)(x, y, z);
+    query->sheared_origin.xyz = (float3)(o[x], o[y], o[z]);
+    query->shear.xy = -(float2)(d[x], d[y]) * ((const float *)&query->inverse)[z];
+
+    query->instance = instance;
+    query->own_leaf = instance == query->start.instance ? query->start.leaf : 0;
+}
+
+INLINE void begin_query(Query *query, Ray ray, Hit start)
+{
+    Hit nothing = {ray.t_max, 0, 0, 0};
+    query->start = start;
+    query->hit = nothing;
+    query->kind = ray.kind;
+    query->own_bit = 1U << start.lane;
+    aim_query(query, ray.origin, ray.direction, 0);
+}
+
+// Returns the root to walk, or 0 if the instance hides from this ray. Distances keep their meaning,
+// because the direction is not normalised again.
+INLINE uint enter_instance(Heap heap, Query *query, uint link)
+{
+    global const Instance *instance = BVH_RECORD(heap, Instance, link);
+    if (!(instance->visible_to & query->kind))
+        return 0;
+    aim_query(query, transform_point(&instance->to_object, query->origin.xyz),
+              transform_vector(&instance->to_object, query->direction.xyz), link - BVH_INSTANCE);
+    return instance->root;
+}
+
+// Whether `a` comes before `b` at the same distance. The order is the scene's, whatever the BVH.
+OUTLINE bool wins_tie(Heap heap, Hit a, Hit b)
+{
+    if (!a.leaf || !b.leaf)
+        return false;
+    if (a.instance != b.instance)
+        return (a.instance ? HEAP_RECORD(heap, Instance, a.instance)->rank : 0) <
+               (b.instance ? HEAP_RECORD(heap, Instance, b.instance)->rank : 0);
+    uint2 first = hit_face(heap, a), second = hit_face(heap, b);
+    return first.x != second.x ? first.x < second.x : first.y < second.y;
+}
+
+INLINE bool offer_hit(Heap heap, Query *query, float t, uint leaf, uint lane)
+{
+    Hit hit = {t, leaf, lane, query->instance};
+    if (!(t > query->start.t && t < query->hit.t)) {
+        if (t != query->start.t && t != query->hit.t)
+            return false;
+        if (t == query->start.t && (t == 0 || !wins_tie(heap, query->start, hit)))
+            return false;
+        if (t == query->hit.t && !wins_tie(heap, hit, query->hit))
+            return false;
+    }
+    query->hit = hit;
+    return true;
+}
+
+// A bit for each of the leaf's triangles that the ray's line passes through. After Woop, Benthin and Wald:
+// with the ray sheared onto an axis, two triangles compare the same two products for their shared edge,
+// so no ray slips between them.
+INLINE uint pierced_triangles(Heap heap, const Query *query, uint link)
+{
+    global const TriangleLeaf *leaf = BVH_RECORD(heap, TriangleLeaf, link);
+    global const float16 *axes = (global const float16 *)leaf;
+    float16 z = axes[query->axes.z] - query->sheared_origin.z;
+    float16 x = fma(z, query->shear.x, axes[query->axes.x] - query->sheared_origin.x);
+    float16 y = fma(z, query->shear.y, axes[query->axes.y] - query->sheared_origin.y);
+    float16 a = x * y.s56789abcde01234f, b = y * x.s56789abcde01234f;
+    uint sides = less_equal_bits16(a, b) | less_equal_bits16(b, a) << 16;
+    sides &= sides >> LEAF_TRIANGLES & sides >> 2 * LEAF_TRIANGLES;
+    uint own = link == query->own_leaf ? query->own_bit : 0;
+    return (sides | sides >> 16) & leaf->axes[LEAF_WORD_PRESENT].word & ~own;
+}
+
+// Returns whether the query's hit changed.
+INLINE bool offer_triangles(Heap heap, Query *query, uint link, uint pierced)
+{
+    global const TriangleLeaf *leaf = BVH_RECORD(heap, TriangleLeaf, link);
+    bool found = false;
+    do {
+        uint lane = lowest_bit(pierced);
+        float3 corner = leaf_corner(leaf, lane, 0);
+        // From the plane, not from barycentric weights: a floor's size then does not blur its height.
+        float3 normal = exact_cross(leaf_corner(leaf, lane, 1) - corner, leaf_corner(leaf, lane, 2) - corner);
+        float t = dot3(corner - query->origin.xyz, normal) / dot3(query->direction.xyz, normal);
+        found |= offer_hit(heap, query, t, link, lane);
+        pierced &= pierced - 1;
+    } while (pierced);
+    return found;
+}
+
+INLINE bool offer_analytic(Heap heap, Query *query, uint link)
+{
+    bool leaving = link == query->own_leaf && query->start.t == 0;
+    float2 t = analytic_roots(BVH_RECORD(heap, AnalyticShape, link), query->origin.xyz, query->direction.xyz, leaving);
+    bool found = offer_hit(heap, query, t.x, link, 0);
+    return offer_hit(heap, query, t.y, link, 0) || found;
+}
+
+// A shadow ray needs no nearer hit than an opaque one.
+INLINE bool settles_query(Heap heap, const Query *query, bool is_shadow)
+{
+    return is_shadow && !(scene_header(heap)->has_see_through && hit_is_see_through(heap, query->hit));
+}
+
+#endif

@@ -1,0 +1,92 @@
+// A ray and its hit, as they lie in three of a path's fields.
+//
+// A query reports the first hit after its start, in the order of distance, then instance, then surface,
+// then face. The hit replaces the start, so tracing the ray again goes on behind that hit.
+#ifndef KERNELS_TRACE_RAY_H
+#define KERNELS_TRACE_RAY_H
+
+#include "base/heap.h"
+#include "base/maths.h"
+#include "base/segment.h"
+#include "shared/geometry.h"
+
+enum { RAY_ORIGIN, RAY_DIRECTION, RAY_HIT };
+
+typedef struct {
+    float3 origin, direction;
+    float t_max, time;
+    uint kind; // one RAY_ bit
+} Ray;
+
+typedef struct {
+    float t;
+    uint leaf;        // its address and kind, or 0 for no hit
+    uint lane;        // the triangle within its leaf
+    Address instance; // 0 in the top level
+} Hit;
+
+// As a start, a hit at distance 0 names the primitive that the ray leaves.
+INLINE void store_hit(Segment segment, uint path, uint field, Hit hit, uint ray_kind)
+{
+    *path_words(segment, path, field + RAY_HIT) =
+        (uint4)(as_uint(hit.t), hit.leaf, hit.lane | ray_kind << 8, hit.instance);
+}
+
+INLINE void store_ray(Segment segment, uint path, uint field, Ray ray, Hit start)
+{
+    *path_field(segment, path, field + RAY_ORIGIN) = (float4)(ray.origin, ray.t_max);
+    *path_field(segment, path, field + RAY_DIRECTION) = (float4)(ray.direction, ray.time);
+    store_hit(segment, path, field, start, ray.kind);
+}
+
+INLINE Ray load_ray(Segment segment, uint path, uint field)
+{
+    float4 origin = *path_field(segment, path, field + RAY_ORIGIN);
+    float4 direction = *path_field(segment, path, field + RAY_DIRECTION);
+    Ray ray = {origin.xyz, direction.xyz, origin.w, direction.w, path_words(segment, path, field + RAY_HIT)->z >> 8};
+    return ray;
+}
+
+INLINE Hit load_hit(Segment segment, uint path, uint field)
+{
+    global const uint4 *words = path_words(segment, path, field + RAY_HIT);
+    Hit hit = {as_float(words->x), words->y, words->z & 255, words->w};
+    return hit;
+}
+
+#define BVH_RECORD(heap, Type, link) HEAP_RECORD(heap, Type, (link) & ~(uint)BVH_KIND_BITS)
+
+INLINE bool hit_triangle(Hit hit) { return (hit.leaf & BVH_KIND_BITS) == BVH_TRIANGLES; }
+
+INLINE float3 leaf_corner(global const TriangleLeaf *leaf, uint lane, uint corner)
+{
+    size_t element = corner * LEAF_TRIANGLES + (size_t)lane;
+    return (float3)(leaf->axes[0].coordinates[element], leaf->axes[1].coordinates[element],
+                    leaf->axes[2].coordinates[element]);
+}
+
+INLINE global const TriangleRecord *triangle_record(Heap heap, Hit hit)
+{
+    Address records = BVH_RECORD(heap, TriangleLeaf, hit.leaf)->axes[LEAF_WORD_RECORDS].word;
+    return HEAP_ELEMENT(heap, TriangleRecord, records, hit.lane);
+}
+
+// The address of the hit's surface, and the face in it.
+INLINE uint2 hit_face(Heap heap, Hit hit)
+{
+    if (hit_triangle(hit)) {
+        global const TriangleRecord *record = triangle_record(heap, hit);
+        return (uint2)(record->surface, record->face);
+    }
+    global const AnalyticShape *shape = BVH_RECORD(heap, AnalyticShape, hit.leaf);
+    return (uint2)(shape->surface, shape->face);
+}
+
+INLINE bool hit_is_see_through(Heap heap, Hit hit)
+{
+    if (hit_triangle(hit))
+        return BVH_RECORD(heap, TriangleLeaf, hit.leaf)->axes[LEAF_WORD_SEE_THROUGH].word >> hit.lane & 1;
+    return BVH_RECORD(heap, AnalyticShape, hit.leaf)->see_through;
+}
+
+#endif

@@ -1,0 +1,13 @@
+// trace_queue, as the profile has it. A work-item finds the hits of the entries that GROUP_FOR gives it.
+#ifndef KERNELS_TRACE_WALK_H
+#define KERNELS_TRACE_WALK_H
+
+#include "trace/query.h"
+
+#ifdef PROFILE_CPU
+#include "trace/walk_cpu.h"
+#else
+#include "trace/walk_gpu.h"
+#endif
+
+#endif

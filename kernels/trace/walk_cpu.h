@@ -1,0 +1,194 @@
+// The CPU profile's walk. Several rays advance in turn, sorted into lists by what they do next. Each list
+// is a loop without unpredictable branches, whose rays do not wait for each other, and a ray's next node
+// is on its way from memory while the others take their step.
+#ifndef KERNELS_TRACE_WALK_CPU_H
+#define KERNELS_TRACE_WALK_CPU_H
+
+#include "trace/query.h"
+
+enum {
+    WALKER_COUNT = 32,
+    WALKER_STACK = 2 * (BVH_WIDTH - 1) * BVH_MAX_DEPTH + 2 * BVH_WIDTH,
+};
+
+typedef struct {
+    Query query;
+    uint top; // the stack's top is what the ray visits next
+    uint path;
+    uint pierced;
+    uint padding[13]; // to an odd number of cache lines, which spreads the walkers over the cache's sets
+    uint links[WALKER_STACK];
+    float distances[WALKER_STACK];
+} __attribute__((aligned(64))) Walker;
+
+typedef struct {
+    Walker **at_node, **at_triangles, **at_other; // the ends of the lists
+} Agenda;
+
+typedef uint8 __attribute__((aligned(4))) LooseWords;
+typedef float8 __attribute__((aligned(4))) LooseFloats;
+
+// Writes to every list and lengthens one, since the choice is too random to branch on.
+INLINE void schedule(Heap heap, Agenda *agenda, Walker *walker, uint link, uint count)
+{
+    global const uchar *next = BVH_RECORD(heap, uchar, link);
+    for (int line = 0; line < 4; ++line)
+        prefetch_line(next + 64 * line);
+    *agenda->at_node = *agenda->at_triangles = *agenda->at_other = walker;
+    uint lengthened = count << (link & BVH_KIND_BITS);
+    agenda->at_node += lengthened & 1;
+    agenda->at_triangles += lengthened >> 1 & 1;
+    agenda->at_other += lengthened > 3;
+}
+
+INLINE void schedule_top(Heap heap, Agenda *agenda, Walker *walker, uint top)
+{
+    walker->top = top;
+    schedule(heap, agenda, walker, walker->links[top], 1);
+}
+
+INLINE float8 plane_distances(global const WideNode *node, uint axis, uint side, float inverse, float scaled_origin)
+{
+    return fma(*(global const float8 *)node->planes[axis][side], inverse, -scaled_origin);
+}
+
+// Replaces the node on top of the stack with the children that the ray meets, the nearest on top.
+INLINE uint open_node(Heap heap, Walker *walker, bool is_shadow)
+{
+    const Query *q = &walker->query;
+    uint top = walker->top;
+    global const WideNode *node = HEAP_RECORD(heap, WideNode, walker->links[top]);
+    float8 near = max8(max8(plane_distances(node, 0, q->near_side.x, q->inverse.x, q->scaled_origin.x),
+                            plane_distances(node, 1, q->near_side.y, q->inverse.y, q->scaled_origin.y)),
+                       max8(plane_distances(node, 2, q->near_side.z, q->inverse.z, q->scaled_origin.z), q->start.t));
+    float8 far = min8(min8(plane_distances(node, 0, q->near_side.x ^ 1, q->inverse.x, q->scaled_origin.x),
+                           plane_distances(node, 1, q->near_side.y ^ 1, q->inverse.y, q->scaled_origin.y)),
+                      min8(plane_distances(node, 2, q->near_side.z ^ 1, q->inverse.z, q->scaled_origin.z), q->hit.t));
+    far *= BOX_SLACK;
+    uint8 children = *(global const uint8 *)node->links.children;
+    if (!is_shadow) {
+        uint8 order = (uint8)(node->links.order[q->near_side.w]) >> (uint8)(28, 24, 20, 16, 12, 8, 4, 0);
+        near = as_float8(permute8(as_uint8(near), order));
+        far = as_float8(permute8(as_uint8(far), order));
+        children = permute8(children, order);
+    }
+    uint met = less_equal_bits8(near, far);
+    *(LooseWords *)(walker->links + top) = compress8(children, met);
+    if (!is_shadow)
+        *(LooseFloats *)(walker->distances + top) = as_float8(compress8(as_uint8(near), met));
+    return top + count_bits(met) - 1;
+}
+
+// Drops the leaf on top of the stack and all that lies behind the new hit. Returns the new top.
+INLINE uint drop_hidden(Walker *walker)
+{
+    uint count = walker->top, kept = 0;
+    float8 limit = walker->query.hit.t * BOX_SLACK;
+    for (uint first = 0; first < count; first += 8) {
+        float8 distances = *(LooseFloats *)(walker->distances + first);
+        uint keep = less_equal_bits8(distances, limit) & ((1U << min(count - first, 8U)) - 1);
+        *(LooseWords *)(walker->links + kept) = compress8(*(LooseWords *)(walker->links + first), keep);
+        *(LooseFloats *)(walker->distances + kept) = as_float8(compress8(as_uint8(distances), keep));
+        kept += count_bits(keep);
+    }
+    return kept - 1;
+}
+
+INLINE uint top_after_leaf(Heap heap, Walker *walker, bool found, bool is_shadow)
+{
+    if (!is_shadow)
+        return drop_hidden(walker);
+    return found && settles_query(heap, &walker->query, is_shadow) ? 0 : walker->top - 1;
+}
+
+INLINE void start_walker(Heap heap, Walker *walker, Segment segment, uint path, uint field)
+{
+    begin_query(&walker->query, load_ray(segment, path, field), load_hit(segment, path, field));
+    walker->path = path;
+    walker->top = 1;
+    walker->links[0] = BVH_END;
+    walker->distances[0] = 0;
+    walker->links[1] = scene_header(heap)->bvh_root;
+}
+
+// Analytic shapes and instances. Returns the new top.
+INLINE uint visit_other(Heap heap, Walker *walker, Segment segment, uint field, bool is_shadow)
+{
+    uint top = walker->top, link = walker->links[top];
+    if ((link & BVH_KIND_BITS) == BVH_ANALYTIC)
+        return offer_analytic(heap, &walker->query, link) ? top_after_leaf(heap, walker, true, is_shadow) : top - 1;
+    if (link == BVH_LEAVE_INSTANCE) {
+        Ray ray = load_ray(segment, walker->path, field);
+        aim_query(&walker->query, ray.origin, ray.direction, 0);
+        return top - 1;
+    }
+    uint object = enter_instance(heap, &walker->query, link);
+    if (!object)
+        return top - 1;
+    walker->links[top] = BVH_LEAVE_INSTANCE;
+    walker->distances[top] = 0;
+    walker->links[top + 1] = object;
+    return top + 1;
+}
+
+// Traces the ray at `field` of each path in a queue, and stores its hit.
+INLINE void trace_queue(Heap heap, Segment segment, uint queue, uint field, bool is_shadow)
+{
+    Walker walkers[WALKER_COUNT];
+    Walker *at_node[WALKER_COUNT + 1], *at_triangles[WALKER_COUNT + 1], *at_other[WALKER_COUNT + 1];
+    Walker *at_hit[WALKER_COUNT + 1];
+    Agenda agenda = {at_node, at_triangles, at_other};
+    global const ushort *paths = segment.state->queues[queue];
+    uint count = segment.state->counts[queue], started = min(count, (uint)WALKER_COUNT);
+    for (uint k = 0; k < started; ++k) {
+        start_walker(heap, walkers + k, segment, paths[k], field);
+        *agenda.at_node++ = walkers + k;
+    }
+
+    // Each loop refills its own list from the front, never past the entry that it is reading.
+    for (uint finished = 0; finished < count;) {
+        Walker **end = agenda.at_node;
+        agenda.at_node = at_node;
+        for (Walker **entry = at_node; entry < end; ++entry)
+            schedule_top(heap, &agenda, *entry, open_node(heap, *entry, is_shadow));
+
+        Walker **hits_end = at_hit;
+        end = agenda.at_triangles;
+        agenda.at_triangles = at_triangles;
+        for (Walker **entry = at_triangles; entry < end; ++entry) {
+            Walker *walker = *entry;
+            uint top = walker->top;
+            walker->pierced = pierced_triangles(heap, &walker->query, walker->links[top]);
+            uint missed = walker->pierced == 0;
+            *hits_end = walker;
+            hits_end += 1 - missed;
+            walker->top = top - missed;
+            schedule(heap, &agenda, walker, walker->links[top - 1], missed);
+        }
+
+        for (Walker **entry = at_hit; entry < hits_end; ++entry) {
+            Walker *walker = *entry;
+            bool found = offer_triangles(heap, &walker->query, walker->links[walker->top], walker->pierced);
+            schedule_top(heap, &agenda, walker, top_after_leaf(heap, walker, found, is_shadow));
+        }
+
+        end = agenda.at_other;
+        agenda.at_other = at_other;
+        for (Walker **entry = at_other; entry < end; ++entry) {
+            Walker *walker = *entry;
+            if (walker->links[walker->top] != BVH_END) {
+                schedule_top(heap, &agenda, walker, visit_other(heap, walker, segment, field, is_shadow));
+                continue;
+            }
+            store_hit(segment, walker->path, field, walker->query.hit, walker->query.kind);
+            ++finished;
+            if (started < count) {
+                prefetch_line(path_field(segment, paths[min(started + 8, count - 1)], field));
+                start_walker(heap, walker, segment, paths[started++], field);
+                *agenda.at_node++ = walker;
+            }
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,225 @@
+#include "arguments.h"
+
+#include "commands.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// The position of the first `length` bytes of `text` among `words`, which end with NULL, or -1.
+static int position_of(const char *const *words, const char *text, size_t length)
+{
+    for (int i = 0; words[i]; ++i)
+        if (strlen(words[i]) == length && strncmp(words[i], text, length) == 0)
+            return i;
+    return -1;
+}
+
+#define CHOICE(text, ...) position_of((const char *const[]){__VA_ARGS__, NULL}, text, strlen(text))
+
+// Exactly `count` numbers, none negative, with one of `separators` between each two.
+static bool parse_numbers(const char *text, const char *separators, bool are_whole, double *numbers, int count)
+{
+    for (int i = 0; i < count; ++i) {
+        char *end = NULL;
+        numbers[i] = are_whole ? (double)strtoll(text, &end, 10) : strtod(text, &end);
+        if (end == text || !(numbers[i] >= 0 && numbers[i] < 1e18) ||
+            (i + 1 < count ? !*end || !strchr(separators, *end) : *end != '\0'))
+            return false;
+        text = end + 1;
+    }
+    return true;
+}
+
+static bool parse_whole(const char *text, int64_t *value)
+{
+    double number = 0;
+    bool is_valid = parse_numbers(text, "", true, &number, 1);
+    *value = is_valid ? (int64_t)number : 0;
+    return is_valid;
+}
+
+static bool parse_crop(Job *job, const char *text, TesseraCropUnit unit, bool is_in_pbrt_order)
+{
+    double *crop = job->options.crop;
+    job->options.crop_unit = unit;
+    if (!parse_numbers(text, ",", unit == TESSERA_CROP_PIXELS, crop, 4))
+        return false;
+    if (is_in_pbrt_order)
+        memcpy(crop, (double[]){crop[0], crop[2], crop[1], crop[3]}, sizeof job->options.crop);
+    return true;
+}
+
+static bool set_output(Job *job, const char *text)
+{
+    if (job->output_count == MAX_OUTPUTS)
+        return false;
+    job->outputs[job->output_count++] = text;
+    return true;
+}
+
+static bool set_bit_depth(Job *job, const char *text)
+{
+    job->depth = (TesseraBitDepth)(CHOICE(text, "8", "16", "half", "float") + 1);
+    return job->depth != TESSERA_FORMAT_DEPTH;
+}
+
+static bool set_resolution(Job *job, const char *text)
+{
+    double size[2];
+    if (!parse_numbers(text, "xX", true, size, 2))
+        return false;
+    job->options.width = (int64_t)size[0];
+    job->options.height = (int64_t)size[1];
+    return true;
+}
+
+static bool set_filter(Job *job, const char *text)
+{
+    static const TesseraFilter kinds[] = {TESSERA_SCENE_FILTER, TESSERA_BOX, TESSERA_TRIANGLE, TESSERA_TRIANGLE,
+                                          TESSERA_GAUSSIAN};
+    size_t length = strcspn(text, ",");
+    job->options.filter =
+        kinds[position_of((const char *const[]){"box", "triangle", "bartlett", "gaussian", NULL}, text, length) + 1];
+    job->options.filter_width = 0;
+    return job->options.filter != TESSERA_SCENE_FILTER &&
+           (!text[length] || (parse_numbers(text + length + 1, "", false, &job->options.filter_width, 1) &&
+                              job->options.filter_width > 0));
+}
+
+static bool set_profile(Job *job, const char *text)
+{
+    job->options.profile = (TesseraProfile)(CHOICE(text, "cpu", "gpu") + 1);
+    return job->options.profile != TESSERA_DEVICE_PROFILE;
+}
+
+typedef enum {
+    OUTPUT,
+    OUTFILE,
+    BIT_DEPTH,
+    RESOLUTION,
+    SAMPLES,
+    SEED,
+    MAX_DEPTH,
+    CROP,
+    PIXEL_BOUNDS,
+    CROP_WINDOW,
+    FILTER,
+    TRANSPARENT,
+    ENGINE,
+    ALL_LIGHTS,
+    CLAMP_DIRECT,
+    CLAMP_INDIRECT,
+    PASSES,
+    DEVICE,
+    PROFILE,
+    THREADS,
+    STRICT,
+    STATS,
+    QUIET,
+    HELP,
+    OPTION_COUNT,
+} Option;
+
+static const struct {
+    const char *name, *value, *help;
+} OPTIONS[OPTION_COUNT] = {
+    [OUTPUT] = {"output", "FILE", "or -o: an .exr or .png to write; repeatable (the Film's filename, else SCENE.png)"},
+    [OUTFILE] = {"outfile", "FILE", "pbrt's name for -o"},
+    [BIT_DEPTH] = {"bit-depth", "8|16|half|float", "of colour in the output (float for EXR, 8 for PNG)"},
+    [RESOLUTION] = {"res", "WxH", "the image's size in pixels"},
+    [SAMPLES] = {"spp", "N", "samples a pixel"},
+    [SEED] = {"seed", "N", "another seed gives other noise"},
+    [MAX_DEPTH] = {"max-depth", "N", "most bounces of a path"},
+    [CROP] = {"crop", "X0,Y0,X1,Y1", "render only these pixels, from the top left, ends excluded"},
+    [PIXEL_BOUNDS] = {"pixelbounds", "X0,X1,Y0,Y1", "the same in pbrt's order"},
+    [CROP_WINDOW] = {"cropwindow", "X0,X1,Y0,Y1", "the same in shares of the image"},
+    [FILTER] = {"filter", "box|triangle|gaussian[,WIDTH]",
+                "the pixel filter, and its full width in pixels (gaussian,2)"},
+    [TRANSPARENT] = {"transparent", NULL, "give the background alpha 0 and no colour"},
+    [ENGINE] = {"engine", "pbrraytrace", "the path tracer"},
+    [ALL_LIGHTS] = {"all-lights", NULL, "send a shadow ray to every light at each hit, not to one"},
+    [CLAMP_DIRECT] = {"clamp-direct", "V", "cap the mean of R, G and B in a sample's direct light (0: off)"},
+    [CLAMP_INDIRECT] = {"clamp-indirect", "V", "the same for light that bounced more than once (0: off)"},
+    [PASSES] = {"passes", "LIST", "more layers in an EXR: depth, position, uv"},
+    [DEVICE] = {"device", "D", "an index, part of a name, gpu or cpu (TESSERA_DEVICE, else the best)"},
+    [PROFILE] = {"profile", "cpu|gpu", "the kernels' tuning (the one that suits the device)"},
+    [THREADS] = {"threads", "N", "most host threads, and most cores of a CPU device (all)"},
+    [STRICT] = {"strict", NULL, "make a warning an error"},
+    [STATS] = {"stats", "FILE", "write times, counts and memory as JSON"},
+    [QUIET] = {"quiet", NULL, "print only warnings and errors"},
+    [HELP] = {"help", NULL, "print this"},
+};
+
+static bool set_option(Job *job, Option option, const char *text)
+{
+    TesseraOptions *options = &job->options;
+    switch (option) {
+    case OUTPUT:
+    case OUTFILE: return set_output(job, text);
+    case BIT_DEPTH: return set_bit_depth(job, text);
+    case RESOLUTION: return set_resolution(job, text);
+    case SAMPLES: return parse_whole(text, &options->samples);
+    case SEED: return parse_whole(text, &options->seed);
+    case MAX_DEPTH: return parse_whole(text, &options->max_depth);
+    case CROP: return parse_crop(job, text, TESSERA_CROP_PIXELS, false);
+    case PIXEL_BOUNDS: return parse_crop(job, text, TESSERA_CROP_PIXELS, true);
+    case CROP_WINDOW: return parse_crop(job, text, TESSERA_CROP_SHARES, true);
+    case FILTER: return set_filter(job, text);
+    case TRANSPARENT: return options->transparent = true;
+    case ENGINE: return CHOICE(text, "pbrraytrace") == 0;
+    case ALL_LIGHTS: return options->all_lights = true;
+    case CLAMP_DIRECT: return parse_numbers(text, "", false, &options->clamp_direct, 1);
+    case CLAMP_INDIRECT: return parse_numbers(text, "", false, &options->clamp_indirect, 1);
+    case PASSES: return *(options->passes = text);
+    case DEVICE: return *(options->device = text);
+    case PROFILE: return set_profile(job, text);
+    case THREADS: return parse_whole(text, &options->threads);
+    case STRICT: return options->strict = true;
+    case STATS: return *(job->stats = text);
+    case QUIET: return job->is_quiet = true;
+    default: return job->wants_help = true;
+    }
+}
+
+void print_options(void)
+{
+    enum { COLUMN = 30 };
+    for (int i = 0; i < OPTION_COUNT; ++i) {
+        int length = printf("  --%s %s", OPTIONS[i].name, OPTIONS[i].value ? OPTIONS[i].value : "");
+        printf("%s%*s%s\n", length < COLUMN ? "" : "\n", length < COLUMN ? COLUMN - length : COLUMN, "",
+               OPTIONS[i].help);
+    }
+}
+
+int parse_job(int count, char **arguments, Job *job)
+{
+    enum { FIRST_CODE = 256 };
+    const char *command = arguments[0];
+    *job = (Job){.options = tessera_default_options()};
+    job->options.on_warning = print_warning;
+    struct option table[OPTION_COUNT + 1] = {{0}};
+    for (int i = 0; i < OPTION_COUNT; ++i)
+        table[i] =
+            (struct option){OPTIONS[i].name, OPTIONS[i].value ? required_argument : no_argument, NULL, FIRST_CODE + i};
+    for (int code = 0; (code = getopt_long(count, arguments, ":o:h", table, NULL)) != -1;) {
+        if (code == ':')
+            return refuse_usage(command, "%s needs a value", arguments[optind - 1]);
+        if (code == '?')
+            return optopt > 0 && optopt < FIRST_CODE
+                       ? refuse_usage(command, "there is no option -%c", optopt)
+                       : refuse_usage(command, "there is no option %s", arguments[optind - 1]);
+        Option option = code == 'o' ? OUTPUT : code == 'h' ? HELP : (Option)(code - FIRST_CODE);
+        if (!set_option(job, option, optarg))
+            return refuse_usage(command, "--%s cannot be \"%s\"; it takes %s: %s", OPTIONS[option].name, optarg,
+                                OPTIONS[option].value, OPTIONS[option].help);
+    }
+    if (job->wants_help)
+        return TESSERA_OK;
+    if (count - optind != 1)
+        return refuse_usage(command, "%s takes one scene, but was given %d", command, count - optind);
+    job->scene = arguments[optind];
+    TesseraError error;
+    return report(tessera_check_options(&job->options, &error), &error);
+}

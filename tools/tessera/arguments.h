@@ -1,0 +1,24 @@
+// The command lines of `render` and `check`.
+#ifndef TESSERA_TOOLS_TESSERA_ARGUMENTS_H
+#define TESSERA_TOOLS_TESSERA_ARGUMENTS_H
+
+#include "tessera.h"
+
+enum { MAX_OUTPUTS = 32 };
+
+typedef struct {
+    const char *scene;
+    TesseraOptions options;
+    const char *outputs[MAX_OUTPUTS];
+    size_t output_count;
+    TesseraBitDepth depth;
+    const char *stats;
+    bool is_quiet, wants_help;
+} Job;
+
+// `arguments[0]` is the command's name. Says what is wrong, if anything, and returns the exit status.
+int parse_job(int count, char **arguments, Job *job);
+
+void print_options(void);
+
+#endif

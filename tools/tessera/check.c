@@ -1,0 +1,51 @@
+#include "arguments.h"
+#include "commands.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static void count_warning(void *user, const char *message)
+{
+    ++*(unsigned *)user;
+    print_warning(NULL, message);
+}
+
+static void print_contents(TesseraContents c, unsigned warnings)
+{
+    printf("image      %u x %u, %u spp, depth %u%s%s\n", c.width, c.height, c.samples, c.max_depth,
+           c.output ? ", to " : "", c.output ? c.output : "");
+    printf("camera     %s\n", c.camera);
+    printf("shapes     %" PRIu64 ": %" PRIu64 " triangles, %" PRIu64 " patches, %" PRIu64 " quadrics\n", c.shapes,
+           c.triangles, c.patches, c.quadrics);
+    printf("instances  %" PRIu64 " of %" PRIu64 " objects\n", c.instances, c.objects);
+    printf("materials  %" PRIu64 "\n", c.materials);
+    printf("textures   %" PRIu64 "; %" PRIu64 " images in %.1f MB\n", c.textures, c.images,
+           (double)c.image_bytes / 1e6);
+    printf("lights     %" PRIu64 " sources, %" PRIu64 " emitting shapes%s\n", c.lights, c.emitting_shapes,
+           c.lights + c.emitting_shapes ? "" : ": the picture will be black");
+    printf("warnings   %u\n", warnings);
+}
+
+int check_command(int count, char **arguments)
+{
+    Job job;
+    int status = parse_job(count, arguments, &job);
+    if (status != TESSERA_OK)
+        return status;
+    if (job.wants_help) {
+        puts("Usage: tessera check SCENE [--strict] [--threads N]\n"
+             "Loads SCENE and every file that it names, without a device, and lists its contents and problems.\n"
+             "With --strict a warning is an error. The other options of `render` are accepted.");
+        return TESSERA_OK;
+    }
+    unsigned warnings = 0;
+    job.options.on_warning = count_warning;
+    job.options.user = &warnings;
+    TesseraError error;
+    TesseraScene *scene = NULL;
+    status = report(tessera_load_scene(job.scene, &job.options, &scene, &error), &error);
+    if (status == TESSERA_OK && !job.is_quiet)
+        print_contents(tessera_scene_contents(scene), warnings);
+    tessera_free_scene(scene);
+    return status;
+}

@@ -1,0 +1,134 @@
+#include "arguments.h"
+#include "commands.h"
+#include "progress.h"
+
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+static volatile sig_atomic_t is_saving;
+
+// Nothing is on disk before the picture is saved, so the program can end at once, even within a driver's
+// compiler. A picture that is finished is saved.
+static void interrupt(int signal_number)
+{
+    static const char message[] = "\ntessera: interrupted\n";
+    (void)signal_number;
+    if (!is_saving) {
+        ssize_t written = write(STDERR_FILENO, message, sizeof message - 1);
+        (void)written;
+        _exit(TESSERA_INTERRUPTED);
+    }
+}
+
+static void catch_interruptions(void)
+{
+    static const int signals[] = {SIGINT, SIGTERM};
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; ++i)
+        sigaction(signals[i], &(struct sigaction){.sa_handler = interrupt, .sa_flags = SA_RESTART}, NULL);
+}
+
+// The length of a name without `extension`, or without any extension if that is NULL.
+static size_t stem_length(const char *name, size_t length, const char *extension)
+{
+    const char *dot = memrchr(name, '.', length);
+    bool is_cut = dot && dot > name && !memchr(dot, '/', length - (size_t)(dot - name)) &&
+                  (!extension || strcasecmp(dot, extension) == 0);
+    return is_cut ? (size_t)(dot - name) : length;
+}
+
+static int name_output(const Job *job, const char *wished, char name[PATH_MAX])
+{
+    if (wished && tessera_is_picture_name(wished)) {
+        snprintf(name, PATH_MAX, "%s", wished);
+    } else if (wished) {
+        snprintf(name, PATH_MAX, "%.*s.exr", (int)stem_length(wished, strlen(wished), NULL), wished);
+        fprintf(stderr, "tessera: %sthe format of the scene's output, %s, is not supported; %s takes its place\n",
+                job->options.strict ? "" : "warning: ", wished, name);
+        return job->options.strict ? TESSERA_BAD_INPUT : TESSERA_OK;
+    } else {
+        const char *slash = strrchr(job->scene, '/'), *file = strcmp(job->scene, "-") == 0 ? "tessera"
+                                                              : slash                      ? slash + 1
+                                                                                           : job->scene;
+        snprintf(name, PATH_MAX, "%.*s.png", (int)stem_length(file, stem_length(file, strlen(file), ".gz"), NULL),
+                 file);
+    }
+    return TESSERA_OK;
+}
+
+static int check_outputs(const Job *job)
+{
+    TesseraError error;
+    TesseraStatus status = job->stats ? tessera_check_stats_path(job->stats, &error) : TESSERA_OK;
+    for (size_t i = 0; i < job->output_count && status == TESSERA_OK; ++i)
+        status = tessera_check_picture_path(job->outputs[i], job->depth, &error);
+    return report(status, &error);
+}
+
+// One file that fails does not cost the others.
+static int save(const Job *job, const TesseraPicture *picture, double start)
+{
+    TesseraError error;
+    int status = TESSERA_OK;
+    is_saving = true;
+    for (size_t i = 0; i < job->output_count; ++i) {
+        int saved = report(tessera_save_picture(picture, job->outputs[i], job->depth, &error), &error);
+        if (saved == TESSERA_OK && !job->is_quiet)
+            fprintf(stderr, "Saved: '%s'\n", job->outputs[i]);
+        status = status ? status : saved;
+    }
+    int saved = job->stats ? report(tessera_save_stats(picture, seconds_now() - start, job->stats, &error), &error)
+                           : TESSERA_OK;
+    return status ? status : saved;
+}
+
+static int render(Job *job, const TesseraScene *scene, double start)
+{
+    TesseraError error;
+    ProgressBar bar = {0};
+    TesseraOptions options = job->options;
+    options.on_progress = job->is_quiet ? NULL : draw_progress;
+    options.user = &bar;
+    TesseraPicture *picture = NULL;
+    TesseraStatus status = tessera_render(scene, &options, &picture, &error);
+    clear_progress(&bar);
+    if (status != TESSERA_OK)
+        return report(status, &error);
+    TesseraStats stats = tessera_picture_stats(picture);
+    if (!job->is_quiet)
+        fprintf(stderr, "Rendered %u x %u at %u spp in %.2f s (%.1f M paths/s) on %s\n", stats.width, stats.height,
+                stats.samples, stats.render_seconds, (double)stats.paths / stats.render_seconds / 1e6, stats.device);
+    int saved = save(job, picture, start);
+    tessera_free_picture(picture);
+    return saved;
+}
+
+int render_command(int count, char **arguments)
+{
+    double start = seconds_now();
+    Job job;
+    int status = parse_job(count, arguments, &job);
+    if (status == TESSERA_OK && job.wants_help) {
+        puts("Usage: tessera render SCENE [OPTION]...\n"
+             "Renders SCENE: a .pbrt or .pbrt.gz file, or - for standard input. Options override the scene.\n");
+        print_options();
+        return TESSERA_OK;
+    }
+    catch_interruptions();
+    TesseraError error;
+    TesseraScene *scene = NULL;
+    status = status ? status : check_outputs(&job);
+    status = status ? status : report(tessera_load_scene(job.scene, &job.options, &scene, &error), &error);
+    char name[PATH_MAX];
+    if (status == TESSERA_OK && job.output_count == 0) {
+        job.outputs[job.output_count++] = name;
+        status = name_output(&job, tessera_scene_contents(scene).output, name);
+        status = status ? status : check_outputs(&job);
+    }
+    status = status ? status : render(&job, scene, start);
+    tessera_free_scene(scene);
+    return status;
+}
