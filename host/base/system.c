@@ -107,6 +107,8 @@ char *cache_folder(void)
     return home && *home ? format_text(&ignored, "%s/.cache/tessera", home) : NULL;
 }
 
+void suggest_to_drivers(const char *name, const char *value) { setenv(name, value, 0); }
+
 static locale_t plain_locale;
 
 static void make_plain_locale(void) { plain_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0); }

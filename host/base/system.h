@@ -28,6 +28,9 @@ bool run_with_ticks(void (*work)(void *), void (*tick)(void *), void *context, E
 // TESSERA_CACHE, else the XDG cache folder's "tessera", else NULL. Release it with free.
 char *cache_folder(void);
 
+// Sets an environment variable, unless the user has.
+void suggest_to_drivers(const char *name, const char *value);
+
 // strtod, with a point for decimals whatever the locale.
 double parse_number(const char *text, const char **end);
 

@@ -1,5 +1,7 @@
 #include "device/catalogue.h"
 
+#include "base/system.h"
+
 #include <string.h>
 #include <strings.h>
 
@@ -41,6 +43,8 @@ static bool can_run_kernels(cl_device_id id)
 bool list_devices(DeviceList *list, Error *error)
 {
     *list = (DeviceList){0};
+    // Else PoCL compiles each kernel a second time at its first launch, past the cache, and gains nothing.
+    suggest_to_drivers("POCL_WORK_GROUP_SPECIALIZATION", "0");
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint platform_count = 0;
     if (clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count) != CL_SUCCESS)

@@ -70,7 +70,7 @@ static bool decode_pfm(Bytes file, Image *image, Error *error)
 typedef struct {
     Bytes file;
     size_t position;
-    bool ran_out;
+    bool is_hdr, ran_out;
 } Source;
 
 static int read_source(void *user, char *data, int size)
@@ -81,7 +81,10 @@ static int read_source(void *user, char *data, int size)
     source->position += count;
     // It refills a small buffer whether or not it needs all of it, but asks for larger runs exactly.
     source->ran_out |= count < (size_t)size && (count == 0 || size > 128);
-    return (int)count;
+    if (count > 0 || !source->is_hdr)
+        return (int)count;
+    *data = 1; // its HDR decoder would take zeros for empty runs, without end
+    return 1;
 }
 
 static void skip_source(void *user, int count)
@@ -105,8 +108,8 @@ static bool decode_common(Bytes file, Image *image, Error *error)
     if (!set_size(image, width, height, error))
         return false;
     const stbi_io_callbacks callbacks = {read_source, skip_source, source_has_ended};
-    Source source = {.file = file};
-    if (stbi_is_hdr_from_memory(bytes, size)) {
+    Source source = {.file = file, .is_hdr = stbi_is_hdr_from_memory(bytes, size)};
+    if (source.is_hdr) {
         image->texel_type = TEXEL_FLOAT;
         image->texels = stbi_loadf_from_callbacks(&callbacks, &source, &width, &height, &channels, 0);
     } else if (stbi_is_16_bit_from_memory(bytes, size)) {

@@ -41,6 +41,9 @@ INLINE bool is_finite(float x) { return abs1(x) < INFINITY; }
 // `x`, negated where `sign` is negative.
 INLINE float times_sign(float x, float sign) { return as_float(as_uint(x) ^ (as_uint(sign) & 0x80000000U)); }
 
+// `v` or zero, by a mask: for conditions that are too random to branch on.
+INLINE float3 keep_if(float3 v, bool condition) { return as_float3(as_uint3(v) & -(uint)condition); }
+
 INLINE float3 unit_or(float3 v, float3 otherwise)
 {
     float squared = length_squared(v);

@@ -11,6 +11,7 @@
 #ifdef PROFILE_CPU
 
 #define GROUP_SHARED private
+#define BATCH_SIZE 16 // hits that a work-item shades side by side
 #define FIELD_STRIDE 1
 #define PATH_STRIDE PATH_FIELDS
 INLINE uint group_rank(void) { return 0; }
@@ -21,6 +22,7 @@ INLINE void group_min(uint *least, uint value) { *least = min(*least, value); }
 #else
 
 #define GROUP_SHARED local
+#define BATCH_SIZE 1
 #define FIELD_STRIDE SEGMENT_PATHS
 #define PATH_STRIDE 1
 INLINE uint group_rank(void) { return get_local_id(0); }
@@ -71,6 +73,18 @@ INLINE void enqueue(Segment segment, uint queue, uint path)
 INLINE global float4 *path_field(Segment segment, uint path, uint field)
 {
     return segment.paths + (size_t)path * PATH_STRIDE + (size_t)field * FIELD_STRIDE;
+}
+
+INLINE void prefetch_path(Segment segment, uint path)
+{
+    for (uint field = 0; field < PATH_FIELDS; field += 4)
+        prefetch_line(path_field(segment, path, field));
+}
+
+// For a loop over a queue: fetches the path that it reaches some turns after entry `k`.
+INLINE void prefetch_ahead(Segment segment, uint queue, uint k, uint count)
+{
+    prefetch_path(segment, segment.state->queues[queue][min(k + 16, count - 1)]);
 }
 
 // Integers go through an integer pointer: a device may flush a float that looks denormal.

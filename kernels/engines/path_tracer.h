@@ -17,14 +17,24 @@ typedef struct {
     global float4 *slots;
 } Tracer;
 
-// A surface, ready to scatter light.
+// A path at a surface. The steps of scattering fill it in, one after the other.
 typedef struct {
+    uint index; // of the path in its segment
+    Path path;
+    Ray ray;
+    Hit hit;
     SurfacePoint point;
+
     Basis frame;
     float3 wo;          // in that frame
     float3 lit_side;    // the shading normal, or zero if light from behind counts too
     float3 viewer_side; // the face normal, turned to the viewer
-    uint walk_seed;
+    Bsdf bsdf;
+
+    float8 random; // four numbers for the bounce, and three for the light
+    LightPick pick;
+    LightSample sample;
+    float3 light; // what its shadow ray would bring
 } Vertex;
 
 INLINE global float4 *path_slot(Tracer tracer, const Path *path)
@@ -114,109 +124,6 @@ INLINE global const Material *resolve_mix(Heap heap, const Path *path, global co
     return material;
 }
 
-INLINE void prepare_vertex(Heap heap, const Path *path, Ray ray, float cone_width, Vertex *vertex, Bsdf *bsdf)
-{
-    const SurfacePoint *point = &vertex->point;
-    TexturePoint at;
-#ifdef FEATURE_TEXTURES
-    if (point->surface->flags & SURFACE_NEEDS_UV)
-        at = texture_point(point, ray.direction, cone_width * TEXTURE_SHARPNESS);
-#endif
-    (void)cone_width;
-    global const Material *material = resolve_mix(heap, path, surface_material(heap, point->surface), &at);
-    float side = times_sign(-1.0F, dot3(point->face_normal, ray.direction));
-    vertex->viewer_side = point->face_normal * side;
-    vertex->frame = shading_frame(heap, material, point, &at, -ray.direction, side);
-    vertex->wo = to_basis(vertex->frame, -ray.direction);
-    vertex->wo.z = max1(vertex->wo.z, 1e-6F);
-    make_bsdf((MaterialView){heap, material, &at, vertex->wo.z, side < 0}, bsdf);
-    vertex->lit_side = bsdf->transmits ? 0 : vertex->frame.z;
-    vertex->walk_seed = hash32(stream_key(path->sequence, STREAM_STACK, path->depth) ^ path->sequence.reversed_index);
-}
-
-// A shading normal can reflect light through the true surface, or transmit it to the viewer's own side.
-INLINE bool leaks(const Vertex *vertex, float3 wi, float3 direction)
-{
-    return wi.z * dot3(direction, vertex->viewer_side) <= 0;
-}
-
-INLINE Hit departure(Hit hit) { return (Hit){0, hit.leaf, hit.lane, hit.instance}; }
-
-// Samples one light. If it can give any, stores a shadow ray and returns the light that would arrive.
-INLINE float3 aim_at_light(Tracer tracer, uint index, const Path *path, Ray ray, Hit hit, const Vertex *vertex,
-                           const Bsdf *bsdf, float3 u)
-{
-    LightPick pick = pick_light(tracer.heap, path->light_group, vertex->point.position, vertex->lit_side, u.z);
-    if (pick.chance == 0)
-        return 0;
-    LightSample sample = sample_light(tracer.heap, pick.light, vertex->point.position, u.xy);
-    float3 wi = to_basis(vertex->frame, sample.direction);
-    if (!(sample.pdf > 0 && largest(sample.radiance) > 0) || leaks(vertex, wi, sample.direction))
-        return 0;
-    Response response = evaluate_bsdf(bsdf, vertex->wo, wi, vertex->walk_seed + hash32(path->light_group + 1));
-    float pdf = pick.chance * sample.pdf,
-          weight = light_can_be_hit(pick.light) ? strategy_weight(pdf, response.pdf) : 1;
-
-    Ray shadow = {departure_point(&vertex->point, sample.direction), sample.direction, FAR_AWAY, ray.time, RAY_SHADOW};
-    if (!light_is_far(pick.light)) {
-        shadow.direction = sample.target - shadow.origin;
-        shadow.t_max = 1 - 0x1p-16F;
-    }
-    store_ray(tracer.segment, index, PATH_SHADOW_RAY, shadow, departure(hit));
-    return path->throughput * response.value * sample.radiance * (weight / pdf);
-}
-
-// The chance that a path goes on.
-INLINE float survival_chance(const Path *path)
-{
-    return path->depth < 3 ? 1 : min1(root(largest(path->throughput) * path->eta_squared), 1.0F);
-}
-
-// Samples the BSDF and stores the next ray. Returns the path's next queue.
-INLINE uint bounce(Tracer tracer, uint index, Path *path, Ray ray, Hit hit, const Vertex *vertex, const Bsdf *bsdf,
-                   float4 u)
-{
-    Bounce sample = sample_bsdf(bsdf, vertex->wo, u.xyz, vertex->walk_seed);
-    float3 direction = from_basis(vertex->frame, sample.wi);
-    if (!sample.ray_kind || leaks(vertex, sample.wi, direction))
-        return QUEUE_FREE;
-    path->throughput *= sample.weight;
-    path->eta_squared *= square(sample.eta);
-    path->pdf = sample.pdf;
-    path->last_normal = vertex->lit_side;
-    path->cone_width += path->cone_spread * hit.t;
-    path->cone_spread = max1(path->cone_spread, 0.1F * sample.roughness);
-    path->light_group = 0;
-    ++path->depth;
-    float chance = survival_chance(path);
-    if (!(u.w < chance && largest(path->throughput) > 0))
-        return QUEUE_FREE;
-    path->throughput /= chance;
-    Ray next = {departure_point(&vertex->point, direction), unit(direction), FAR_AWAY, ray.time, sample.ray_kind};
-    store_ray(tracer.segment, index, PATH_RAY, next, departure(hit));
-    return QUEUE_RAY;
-}
-
-// When all lights are sampled, a path comes back here after each shadow ray, and bounces after the last.
-INLINE void scatter(Tracer tracer, uint index, Path *path, Ray ray, Hit hit, Vertex *vertex)
-{
-    Bsdf bsdf;
-    prepare_vertex(tracer.heap, path, ray, path->cone_width + path->cone_spread * hit.t, vertex, &bsdf);
-    uint groups = bsdf.is_rough ? max(scene_header(tracer.heap)->light_group_count, 1U) : 0;
-    ShadowErrand errand = {0, slot_field(path->depth + 1), QUEUE_SURFACE};
-    float8 u;
-    do {
-        u = random8(tracer.heap, path->sequence, STREAM_BOUNCE, path->depth + path->light_group * 0x10001U);
-        if (groups)
-            errand.light = aim_at_light(tracer, index, path, ray, hit, vertex, &bsdf, u.s456);
-    } while (++path->light_group < groups && !(largest(errand.light) > 0));
-    if (path->light_group >= groups)
-        errand.next_queue = bounce(tracer, index, path, ray, hit, vertex, &bsdf, u.s0123);
-    store_path(tracer.segment, index, path);
-    store_errand(tracer.segment, index, errand);
-    route_path(tracer.segment, index, largest(errand.light) > 0 ? QUEUE_SHADOW : errand.next_queue);
-}
-
 // A shadow ray stopped here: dim its light, and send it on unless none is left.
 INLINE void cross_shadow_layer(Tracer tracer, uint index, const SurfacePoint *point)
 {
@@ -227,25 +134,168 @@ INLINE void cross_shadow_layer(Tracer tracer, uint index, const SurfacePoint *po
     route_path(tracer.segment, index, largest(errand.light) > 0 ? QUEUE_SHADOW : errand.next_queue);
 }
 
-INLINE void shade_hit(Tracer tracer, uint index, bool is_shadow)
+// Returns whether the path scatters here. If not, it has been sent on its way.
+INLINE bool begin_vertex(Tracer tracer, Vertex *vertex, uint index, bool is_shadow)
 {
     uint field = is_shadow ? PATH_SHADOW_RAY : PATH_RAY;
-    Ray ray = load_ray(tracer.segment, index, field);
-    Hit hit = load_hit(tracer.segment, index, field);
-    Vertex vertex;
-    vertex.point = locate_hit(tracer.heap, ray, hit);
+    vertex->index = index;
+    vertex->ray = load_ray(tracer.segment, index, field);
+    vertex->hit = load_hit(tracer.segment, index, field);
+    locate_hit(tracer.heap, vertex->ray, vertex->hit, &vertex->point);
     if (is_shadow) {
-        cross_shadow_layer(tracer, index, &vertex.point);
+        cross_shadow_layer(tracer, index, &vertex->point);
+        return false;
+    }
+    Path *path = &vertex->path;
+    *path = load_path(tracer.segment, index);
+    uint next = path->light_group ? QUEUE_SURFACE : arrive(tracer, path, vertex->ray, vertex->hit, &vertex->point);
+    if (next == QUEUE_SURFACE)
+        return true;
+    store_path(tracer.segment, index, path);
+    route_path(tracer.segment, index, next);
+    return false;
+}
+
+INLINE void shade_vertex(Heap heap, Vertex *vertex)
+{
+    const SurfacePoint *point = &vertex->point;
+    const Path *path = &vertex->path;
+    float3 direction = vertex->ray.direction;
+    TexturePoint at;
+#ifdef FEATURE_TEXTURES
+    if (point->surface->flags & SURFACE_NEEDS_UV)
+        at =
+            texture_point(point, direction, (path->cone_width + path->cone_spread * vertex->hit.t) * TEXTURE_SHARPNESS);
+#endif
+    global const Material *material = resolve_mix(heap, path, surface_material(heap, point->surface), &at);
+    float side = times_sign(-1.0F, dot3(point->face_normal, direction));
+    vertex->viewer_side = point->face_normal * side;
+    vertex->frame = shading_frame(heap, material, point, &at, -direction, side);
+    float3 wo = to_basis(vertex->frame, -direction);
+    vertex->wo = max3(wo, (float3)(-1, -1, 1e-6F));
+    make_bsdf((MaterialView){heap, material, &at, vertex->wo.z, side < 0}, &vertex->bsdf);
+    vertex->lit_side = vertex->bsdf.transmits ? 0 : vertex->frame.z;
+}
+
+INLINE void draw_random(Heap heap, Vertex *vertex)
+{
+    const Path *path = &vertex->path;
+    vertex->random = random8(heap, path->sequence, STREAM_BOUNCE, path->depth + path->light_group * 0x10001U);
+}
+
+INLINE void choose_light(Heap heap, Vertex *vertex)
+{
+    vertex->pick.chance = 0;
+    if (vertex->bsdf.is_rough)
+        vertex->pick =
+            pick_light(heap, vertex->path.light_group, vertex->point.position, vertex->lit_side, vertex->random.s6);
+}
+
+INLINE void choose_light_point(Heap heap, Vertex *vertex)
+{
+    if (vertex->pick.chance > 0)
+        vertex->sample = sample_light(heap, vertex->pick.light, vertex->point.position, vertex->random.s45);
+}
+
+// A shading normal can reflect light through the true surface, or transmit it to the viewer's own side.
+INLINE bool leaks(const Vertex *vertex, float3 wi, float3 direction)
+{
+    return wi.z * dot3(direction, vertex->viewer_side) <= 0;
+}
+
+INLINE Hit departure(Hit hit) { return (Hit){0, hit.leaf, hit.lane, hit.instance}; }
+
+// For a stack's random walk. `use` tells the walks at one vertex apart.
+INLINE uint walk_seed(const Path *path, uint use)
+{
+    return hash32(stream_key(path->sequence, STREAM_STACK, path->depth + use * 0x10001U) ^
+                  path->sequence.reversed_index);
+}
+
+// Weighs the light's sample, and stores its shadow ray.
+INLINE void aim_at_light(Segment segment, Vertex *vertex)
+{
+    vertex->light = 0;
+    if (!(vertex->pick.chance > 0))
         return;
+    const LightSample *sample = &vertex->sample;
+    float3 wi = to_basis(vertex->frame, sample->direction);
+    Response response =
+        evaluate_bsdf(&vertex->bsdf, vertex->wo, wi, walk_seed(&vertex->path, vertex->path.light_group + 1));
+    float pdf = vertex->pick.chance * sample->pdf;
+    float weight = light_can_be_hit(vertex->pick.light) ? strategy_weight(pdf, response.pdf) : 1;
+    bool is_valid = (int)(pdf > 0) & (int)!leaks(vertex, wi, sample->direction);
+    vertex->light = keep_if(vertex->path.throughput * response.value * sample->radiance * (weight / pdf), is_valid);
+
+    Ray shadow = {departure_point(&vertex->point, sample->direction), sample->direction, FAR_AWAY, vertex->ray.time,
+                  RAY_SHADOW};
+    if (!light_is_far(vertex->pick.light)) {
+        shadow.direction = sample->target - shadow.origin;
+        shadow.t_max = 1 - 0x1p-16F;
     }
-    Path path = load_path(tracer.segment, index);
-    uint next = path.light_group ? QUEUE_SURFACE : arrive(tracer, &path, ray, hit, &vertex.point);
-    if (next == QUEUE_SURFACE) {
-        scatter(tracer, index, &path, ray, hit, &vertex);
-    } else {
-        store_path(tracer.segment, index, &path);
-        route_path(tracer.segment, index, next);
-    }
+    store_ray(segment, vertex->index, PATH_SHADOW_RAY, shadow, departure(vertex->hit));
+}
+
+// The chance that a path goes on.
+INLINE float survival_chance(const Path *path)
+{
+    return max1(min1(root(largest(path->throughput) * path->eta_squared), 1.0F), (float)(path->depth < 3));
+}
+
+// Samples the BSDF and stores the next ray. Returns the path's next queue.
+INLINE uint bounce(Segment segment, Vertex *vertex)
+{
+    Path *path = &vertex->path;
+    Bounce sample = sample_bsdf(&vertex->bsdf, vertex->wo, vertex->random.s012, walk_seed(path, 0));
+    float3 direction = from_basis(vertex->frame, sample.wi);
+    path->throughput *= sample.weight;
+    path->eta_squared *= square(sample.eta);
+    path->pdf = sample.pdf;
+    path->last_normal = vertex->lit_side;
+    path->cone_width += path->cone_spread * vertex->hit.t;
+    path->cone_spread = max1(path->cone_spread, 0.1F * sample.roughness);
+    path->light_group = 0;
+    ++path->depth;
+    float chance = survival_chance(path);
+    // No branches: which paths end is as good as random.
+    bool goes_on = (int)(sample.ray_kind != 0) & (int)!leaks(vertex, sample.wi, direction) &
+                   (int)(vertex->random.s3 < chance) & (int)(largest(path->throughput) > 0);
+    path->throughput /= chance;
+    Ray next = {departure_point(&vertex->point, direction), unit(direction), FAR_AWAY, vertex->ray.time,
+                sample.ray_kind};
+    store_ray(segment, vertex->index, PATH_RAY, next, departure(vertex->hit));
+    return goes_on * QUEUE_RAY + !goes_on * QUEUE_FREE;
+}
+
+// When all lights are sampled, a path comes back to its vertex for each one, and bounces after the last.
+INLINE void leave_vertex(Tracer tracer, Vertex *vertex)
+{
+    Path *path = &vertex->path;
+    ShadowErrand errand = {vertex->light, slot_field(path->depth + 1), QUEUE_SURFACE};
+    if (++path->light_group >= scene_header(tracer.heap)->light_group_count || !vertex->bsdf.is_rough)
+        errand.next_queue = bounce(tracer.segment, vertex);
+    store_path(tracer.segment, vertex->index, path);
+    store_errand(tracer.segment, vertex->index, errand);
+    uint has_shadow = largest(errand.light) > 0;
+    route_path(tracer.segment, vertex->index, errand.next_queue + has_shadow * (QUEUE_SHADOW - errand.next_queue));
+}
+
+// One loop a step: a CPU overlaps the short turns of each, where one long chain of roots and divisions
+// would leave it waiting.
+INLINE void scatter(Tracer tracer, Vertex *vertices, uint count)
+{
+    for (uint k = 0; k < count; ++k)
+        draw_random(tracer.heap, vertices + k);
+    for (uint k = 0; k < count; ++k)
+        shade_vertex(tracer.heap, vertices + k);
+    for (uint k = 0; k < count; ++k)
+        choose_light(tracer.heap, vertices + k);
+    for (uint k = 0; k < count; ++k)
+        choose_light_point(tracer.heap, vertices + k);
+    for (uint k = 0; k < count; ++k)
+        aim_at_light(tracer.segment, vertices + k);
+    for (uint k = 0; k < count; ++k)
+        leave_vertex(tracer, vertices + k);
 }
 
 #endif

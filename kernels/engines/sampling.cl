@@ -65,6 +65,7 @@ STAGE generate(WAVE_PARAMETERS, global const Frame *restrict frame, global float
     uint count = min(idle, segment_share(limit) - started);
     GROUP_FOR (k, count) {
         uint index = state->queues[QUEUE_FREE][idle - count + k];
+        prefetch_ahead(segment, QUEUE_FREE, idle - count + k, idle);
         start_path(heap, segment, frame, slots, index, segment_sample(started + k));
         state->queues[QUEUE_RAY][waiting + k] = index;
     }

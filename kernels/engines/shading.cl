@@ -22,6 +22,8 @@ INLINE uint sort_hits(Heap heap, Segment segment, GROUP_SHARED ShadingOrder *ord
                                   : segment.state->queues[QUEUE_SHADOW_LAYER][k - surfaces];
         uint kind = SORT_SHADOW_LAYER;
         if (k < surfaces)
+            prefetch_ahead(segment, QUEUE_SURFACE, k, surfaces);
+        if (k < surfaces)
             kind =
                 surface_material(heap, HEAP_RECORD(heap, Surface, hit_face(heap, load_hit(segment, index, PATH_RAY)).x))
                     ->kind;
@@ -48,9 +50,18 @@ STAGE shade(WAVE_PARAMETERS, global const Frame *restrict frame, global float4 *
     GROUP_SHARED ShadingOrder order;
     Tracer tracer = {heap, segment, frame, slots};
     uint count = sort_hits(heap, segment, &order);
-    GROUP_FOR (k, segment.state->counts[QUEUE_MISS])
+    uint misses = segment.state->counts[QUEUE_MISS];
+    GROUP_FOR (k, misses) {
+        prefetch_ahead(segment, QUEUE_MISS, k, misses);
         shade_miss(tracer, segment.state->queues[QUEUE_MISS][k]);
-    GROUP_FOR (k, count)
-        shade_hit(tracer, order.sorted[k], k >= order.starts[SORT_SHADOW_LAYER]);
+    }
+    GROUP_FOR (batch, (count + BATCH_SIZE - 1) / BATCH_SIZE) {
+        Vertex vertices[BATCH_SIZE];
+        uint scattering = 0;
+        for (uint k = batch * BATCH_SIZE; k < min((batch + 1) * BATCH_SIZE, count); ++k)
+            scattering += begin_vertex(tracer, vertices + scattering % BATCH_SIZE, order.sorted[k],
+                                       k >= order.starts[SORT_SHADOW_LAYER]);
+        scatter(tracer, vertices, min(scattering, (uint)BATCH_SIZE));
+    }
     close_segment(segment);
 }

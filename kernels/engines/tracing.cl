@@ -33,8 +33,7 @@ STAGE trace_shadows(WAVE_PARAMETERS, global const Frame *restrict frame, global 
             continue;
         }
         ShadowErrand errand = load_errand(segment, index);
-        // A mask, not a branch: whether light arrives is as good as random.
-        float3 arrived = as_float3(as_uint3(errand.light) & -(uint)(hit.leaf == 0));
+        float3 arrived = keep_if(errand.light, hit.leaf == 0);
         slots[slot_start(frame, path_words(segment, index, PATH_IDENTITY)->x) + errand.slot_field] +=
             (float4)(arrived, 0);
         route_path(segment, index, errand.next_queue);

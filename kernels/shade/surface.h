@@ -206,24 +206,21 @@ INLINE void move_out_of_instance(SurfacePoint *point, global const Instance *ins
     point->dpdv = transform_vector(&instance->to_render, point->dpdv);
 }
 
-INLINE SurfacePoint locate_hit(Heap heap, Ray ray, Hit hit)
+INLINE void locate_hit(Heap heap, Ray ray, Hit hit, SurfacePoint *point)
 {
-    SurfacePoint point = {0};
     global const Instance *instance = HEAP_RECORD(heap, Instance, hit.instance);
     if (hit.instance) {
         ray.origin = transform_point(&instance->to_object, ray.origin);
         ray.direction = transform_vector(&instance->to_object, ray.direction);
     }
-    if (hit_triangle(hit)) {
-        locate_on_triangle(heap, &point, hit, ray.origin + hit.t * ray.direction);
-    } else {
-        SurfacePoint on_shape = {0}; // apart, so that `point` can stay in registers
-        locate_on_shape(heap, &on_shape, BVH_RECORD(heap, AnalyticShape, hit.leaf), ray.origin, ray.direction, hit.t);
-        point = on_shape;
-    }
+    point->dpdu = point->dpdv = 0;
+    point->uv = 0;
+    if (hit_triangle(hit))
+        locate_on_triangle(heap, point, hit, ray.origin + hit.t * ray.direction);
+    else
+        locate_on_shape(heap, point, BVH_RECORD(heap, AnalyticShape, hit.leaf), ray.origin, ray.direction, hit.t);
     if (hit.instance)
-        move_out_of_instance(&point, instance);
-    return point;
+        move_out_of_instance(point, instance);
 }
 
 // Where a ray in this direction can start without meeting the surface's neighbours at once.

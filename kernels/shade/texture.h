@@ -63,6 +63,7 @@ INLINE float3 operand(global const TextureStep *step, uint index, const float3 *
     return input->texture ? results[input->texture - 1] : input_constant(input);
 }
 
+// Patterns are filtered as pbrt filters them at 64 samples or more, which decides how bright some look.
 INLINE float3 run_step(Heap heap, global const TextureStep *step, const TexturePoint *point, const float3 *results)
 {
     Mapped mapped = map_point(step, point);
@@ -70,7 +71,7 @@ INLINE float3 run_step(Heap heap, global const TextureStep *step, const TextureP
         return filter_image(heap, &step->as.image, mapped.at.xy, mapped.dx.xy, mapped.dy.xy);
 #ifdef FEATURE_PROCEDURALS
     if (step->kind >= TEXTURE_FBM)
-        return noise_pattern(heap, step, mapped.at, max1(length_squared(mapped.dx), length_squared(mapped.dy)));
+        return noise_pattern(heap, step, mapped.at, 0.25F * max1(length_squared(mapped.dx), length_squared(mapped.dy)));
 #endif
     float3 first = operand(step, 0, results), second = operand(step, 1, results), third = operand(step, 2, results);
     switch (step->kind) {
@@ -79,7 +80,8 @@ INLINE float3 run_step(Heap heap, global const TextureStep *step, const TextureP
     case TEXTURE_BILERP:
         return lerp3(lerp3(first, second, mapped.at.y), lerp3(third, operand(step, 3, results), mapped.at.y),
                      mapped.at.x);
-    case TEXTURE_CHECKERBOARD: return lerp3(first, second, checker(mapped.at, max3(abs3(mapped.dx), abs3(mapped.dy))));
+    case TEXTURE_CHECKERBOARD:
+        return lerp3(first, second, checker(mapped.at, 0.75F * max3(abs3(mapped.dx), abs3(mapped.dy))));
     case TEXTURE_DOTS: return inside_dot(mapped.at.xy) ? first : second;
 #endif
     case TEXTURE_SCALE: return first * second;

@@ -183,7 +183,7 @@ INLINE void trace_queue(Heap heap, Segment segment, uint queue, uint field, bool
             store_hit(segment, walker->path, field, walker->query.hit, walker->query.kind);
             ++finished;
             if (started < count) {
-                prefetch_line(path_field(segment, paths[min(started + 8, count - 1)], field));
+                prefetch_ahead(segment, queue, started, count);
                 start_walker(heap, walker, segment, paths[started++], field);
                 *agenda.at_node++ = walker;
             }

@@ -1,0 +1,25 @@
+add_library(tessera_rig STATIC support/rig.c support/rays.c)
+target_include_directories(tessera_rig PUBLIC .)
+target_compile_definitions(tessera_rig PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+target_link_libraries(tessera_rig PUBLIC tessera_library tessera_internals)
+
+if(NOT TESSERA_TESTS)
+  return()
+endif()
+
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+add_library(tessera_testing STATIC support/testing.c support/pictures.c)
+target_link_libraries(tessera_testing PUBLIC tessera_rig PkgConfig::CMOCKA)
+
+# cmocka hands every test a state, which these have no use for.
+add_compile_options(-Wno-unused-parameter)
+file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
+foreach(source IN LISTS test_sources)
+  get_filename_component(name "${source}" NAME_WE)
+  add_executable(${name} "${source}")
+  target_link_libraries(${name} PRIVATE tessera_testing)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
+add_test(NAME test_command_line COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/test_command_line" $<TARGET_FILE:tessera>)
+get_property(all_tests DIRECTORY PROPERTY TESTS)
+set_tests_properties(${all_tests} PROPERTIES TIMEOUT 600)

@@ -1,0 +1,79 @@
+// Host and kernels must agree on every struct in kernels/shared.
+#include "device/source.h"
+#include "shared/frame.h"
+#include "shared/wave.h"
+#include "support/rig.h"
+#include "support/testing.h"
+
+#include <string.h>
+
+// Each struct with its last field, and those that follow a change of alignment.
+#define FIELDS(X) \
+    X(Affine, rows) \
+    X(NodeLinks, order) X(WideNode, planes) X(PackedNode, origin) X(PackedNode, present) X(PackedNode, planes) \
+        X(LeafAxis, word) X(TriangleLeaf, axes) X(TriangleRecord, face) X(Quadric, radius) X(Quadric, is_whole) \
+            X(Patch, vertices) X(AnalyticShape, as) X(Instance, root) X(Instance, to_render) X(Surface, first_light) \
+                X(ImageLevel, tiles) X(TiledImage, to_film_space) X(TiledImage, levels) X(Input, texture) \
+                    X(ImageParameters, max_anisotropy) X(NoiseParameters, variation) X(TextureStep, to_texture) \
+                        X(TextureStep, as) X(Material, inputs) X(AlbedoRequest, alpha_v) X(AlbedoRow, columns) \
+                            X(Distribution, count) X(TriangleLight, vertices) X(ShapeLight, shape) \
+                                X(PointLight, half_height) X(FarLight, is_equal_area) X(Light, share_end) X(Light, as) \
+                                    X(LightGroup, count) X(LightNode, parent_link) X(SceneHeader, srgb_to_film_space) \
+                                        X(Camera, shutter_close) X(FilmPass, film_offset) \
+                                            X(FilmLayout, filter_offsets) X(Run, ring_mask) X(Frame, film) \
+                                                X(Frame, run) X(Frame, render_origin) X(Frame, max_depth) \
+                                                    X(SegmentState, queues) X(SegmentReport, shadow_rays)
+
+#define ON_HOST(Type, field) {#Type, #field, sizeof(Type), offsetof(Type, field)},
+#define IN_KERNEL(Type, field) "*out++ = sizeof(" #Type "); *out++ = __builtin_offsetof(" #Type ", " #field ");\n"
+
+static const struct {
+    const char *type, *field;
+    size_t size, offset;
+} LAYOUTS[] = {FIELDS(ON_HOST)};
+
+static bool is_shared(const KernelFile *file) { return strncmp(file->name, "shared/", 7) == 0; }
+
+static void sizes_and_offsets_agree(void **state)
+{
+    const char *source = "kernel void measure(global uint *out) {\n" FIELDS(IN_KERNEL) "}\n";
+    for (size_t i = 0; i < KERNEL_FILE_COUNT; ++i)
+        source = is_shared(KERNEL_FILES + i) ? text("#include \"%s\"\n%s", KERNEL_FILES[i].name, source) : source;
+    Error error = {0};
+    Device device;
+    Program program;
+    Buffer buffer = {0};
+    uint32_t found[COUNT_OF(LAYOUTS)][2] = {{0}};
+    open_default_device(&device);
+    require(build_program(&device, source, "-cl-std=CL1.2", &program, &error) &&
+                create_buffer(&device, sizeof found, NULL, "layouts", &buffer, &error) &&
+                launch(&device, program.kernels[0], 1, 1, &BUFFER_ARGUMENT(buffer), 1, &error) &&
+                read_buffer(&device, buffer, found, sizeof found, &error),
+            &error);
+    free_buffer(&device, &buffer);
+    free_program(&program);
+    close_device(&device);
+    for (size_t i = 0; i < COUNT_OF(LAYOUTS); ++i) {
+        assert_near(found[i][0], (double)LAYOUTS[i].size, 0, "the size of %s", LAYOUTS[i].type);
+        assert_near(found[i][1], (double)LAYOUTS[i].offset, 0, "the offset of %s.%s", LAYOUTS[i].type,
+                    LAYOUTS[i].field);
+    }
+}
+
+static void every_shared_struct_is_listed(void **state)
+{
+    const char *listed = " Float4 ";
+    for (size_t i = 0; i < COUNT_OF(LAYOUTS); ++i)
+        listed = text("%s%s ", listed, LAYOUTS[i].type);
+    size_t found = 0;
+    for (const KernelFile *file = KERNEL_FILES; file < KERNEL_FILES + KERNEL_FILE_COUNT; ++file) {
+        for (const char *end = file->text; is_shared(file) && (end = strstr(end + 1, "\n} ")); ++found) {
+            const char *name = text(" %.*s ", (int)strcspn(end + 3, ";"), end + 3);
+            if (!strstr(listed, name))
+                fail_msg("%s has a struct%swhose layout is not tested", file->name, name);
+        }
+    }
+    assert_true(found > 30);
+}
+
+RUN_TESTS(TEST(sizes_and_offsets_agree), TEST(every_shared_struct_is_listed))
