@@ -11,8 +11,8 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 add_library(tessera_testing STATIC support/testing.c support/pictures.c)
 target_link_libraries(tessera_testing PUBLIC tessera_rig PkgConfig::CMOCKA)
 
-# cmocka hands every test a state, which these have no use for.
-add_compile_options(-Wno-unused-parameter)
+# cmocka hands every test a state, which these have no use for. Scenes are joined from pieces of text.
+add_compile_options(-Wno-unused-parameter $<$<C_COMPILER_ID:Clang>:-Wno-string-concatenation>)
 file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
 foreach(source IN LISTS test_sources)
   get_filename_component(name "${source}" NAME_WE)

@@ -8,7 +8,7 @@
     ORTHO SUN "Texture \"t\" \"spectrum\" " texture " Material \"diffuse\" \"texture reflectance\" \"t\" " SQUARE
 #define SHADED(texture) \
     ORTHO SUN "Texture \"f\" \"float\" " texture " Texture \"t\" \"spectrum\" \"scale\" \"texture scale\" \"f\" " \
-                                                 "Material \"diffuse\" \"texture reflectance\" \"t\" " SQUARE
+              "Material \"diffuse\" \"texture reflectance\" \"t\" " SQUARE
 #define IMAGE(name) "\"imagemap\" \"string filename\" \"" name "\" "
 #define BYTES(name) IMAGE(name) "\"string filter\" \"point\" "
 #define RAMP "\"bilerp\" \"rgb v00\" [0 0 0] \"rgb v10\" [1 0 0] \"rgb v01\" [0 1 0] \"rgb v11\" [1 1 0] "

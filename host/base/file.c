@@ -27,7 +27,7 @@ static bool read_stream(gzFile stream, const char *path, size_t expected, Bytes 
     if (code != Z_OK)
         set_error(error, STATUS_BAD_INPUT, "cannot read %s: %s", path,
                   code == Z_ERRNO ? strerror(errno) : "its gzip data is damaged or cut off");
-    if (got > 0 || code != Z_OK) {
+    if (!text.items || got > 0 || code != Z_OK) {
         free(text.items);
         return false;
     }

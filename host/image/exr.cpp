@@ -49,8 +49,12 @@ void decode(const char *bytes, size_t size, ExrFacts *facts, char *texels)
     for (const std::string &name : names)
         facts->is_half &= header.channels()[name].type == Imf::HALF;
     facts->has_chromaticities = Imf::hasChromaticities(header);
-    if (facts->has_chromaticities)
-        std::memcpy(facts->chromaticities, &Imf::chromaticities(header), sizeof facts->chromaticities);
+    for (int k = 0; facts->has_chromaticities && k < 4; ++k) {
+        const Imf::Chromaticities &all = Imf::chromaticities(header);
+        const Imath::V2f points[] = {all.red, all.green, all.blue, all.white};
+        facts->chromaticities[k][0] = points[k].x;
+        facts->chromaticities[k][1] = points[k].y;
+    }
     if (!texels)
         return;
     Imf::FrameBuffer buffer;

@@ -103,7 +103,7 @@ TesseraStatus tessera_check_options(const TesseraOptions *options, TesseraError 
 // `path` is a pbrt file, gzipped or not; "-" is standard input.
 TesseraStatus tessera_load_scene(const char *path, const TesseraOptions *options, TesseraScene **scene,
                                  TesseraError *error);
-TesseraContents tessera_scene_contents(const TesseraScene *scene);
+TesseraContents tessera_scene_contents(const TesseraScene *loaded);
 void tessera_free_scene(TesseraScene *scene);
 
 TesseraStatus tessera_render(const TesseraScene *scene, const TesseraOptions *options, TesseraPicture **picture,

@@ -70,10 +70,9 @@ static bool create_wave(Wavefront *wave)
 
 static void free_wave(Wavefront *wave)
 {
-    Buffer *buffers[] = {&wave->paths, &wave->segments, &wave->frame_buffer,
-                         &wave->slots, &wave->film,     &wave->report_buffer};
+    Buffer buffers[] = {wave->paths, wave->segments, wave->frame_buffer, wave->slots, wave->film, wave->report_buffer};
     for (size_t i = 0; i < COUNT_OF(buffers); ++i)
-        free_buffer(wave->scene->device, buffers[i]);
+        free_buffer(wave->scene->device, buffers + i);
     free(wave->reports);
 }
 

@@ -9,7 +9,11 @@
 #endif
 #endif
 
+#ifdef NO_INLINING // for Oclgrind, which cannot run all that LLVM's optimiser emits
+#define INLINE static __attribute__((unused))
+#else
 #define INLINE static inline __attribute__((always_inline, unused))
+#endif
 // For heavy functions with several callers: each inlined copy would cost compile time.
 #define OUTLINE static __attribute__((noinline, unused))
 

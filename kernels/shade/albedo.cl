@@ -2,12 +2,14 @@
 #include "base/segment.h"
 #include "shade/lobes.h"
 
-enum { ALBEDO_SAMPLES = 1024 };
+#ifndef ALBEDO_SAMPLES // fewer only under a simulator, where the values do not matter
+#define ALBEDO_SAMPLES 1024
+#endif
 
 // A rank-1 lattice. The fourth dimension turns the view about the normal.
 INLINE float4 lattice_point(uint index)
 {
-    uint4 bits = (2 * index + 1) * (uint4)(1, 275, 421, 231) << 21;
+    uint4 bits = (2 * index + 1) * (0x80000000U / ALBEDO_SAMPLES) * (uint4)(1, 275, 421, 231);
     return convert_float4(bits >> 8) * 0x1p-24F;
 }
 

@@ -32,7 +32,7 @@ static bool read_spectrum_file(Parser *parser, const Parameter *parameter, Spect
 bool parameter_spectrum(Parser *parser, const Parameter *parameter, Spectrum *spectrum)
 {
     if (parameter->type == TYPE_BLACKBODY) {
-        if (parameter->count < 1 || parameter->count > 2 || parameter->numbers[0] < 100 || parameter->numbers[0] > 1e9)
+        if (!parameter->numbers || parameter->count > 2 || parameter->numbers[0] < 100 || parameter->numbers[0] > 1e9)
             return FAIL_AT(parser->error, parameter->place, "%s needs a temperature, from 100 to 1e9 kelvin",
                            parameter->name);
         *spectrum = blackbody_spectrum(parameter->numbers[0]);
