@@ -119,6 +119,8 @@ static void what_is_unused_or_not_built_is_named_once(void **state)
         {"Shape \"sphere\" \"float raduis\" 2", "raduis"},
         {"Shape \"curve\" \"float width\" 1", "curve"},
         {"Material \"hair\"", "hair"},
+        {"Option \"forcediffuse\" true", "forcediffuse"},
+        {"Material \"interface\" AreaLightSource \"diffuse\" Shape \"disk\"", "no light"},
         {"MakeNamedMedium \"fog\" \"string type\" \"homogeneous\" MediumInterface \"fog\" \"\"", "media"},
         {"Scale 0 1 1 Shape \"sphere\"", "left out"},
         {"ActiveTransform EndTime Translate 1 0 0 ActiveTransform All Shape \"disk\"", "motion blur"},
@@ -140,6 +142,7 @@ static void every_directive_loads_without_a_warning(void **state)
         "Film \"rgb\" \"integer xresolution\" [ 40 ] \"integer pixelbounds\" [0 5 0 5] # \"quoted\" in a comment\r"
         "Sampler \"stratified\" \"integer xsamples\" 3\t\"integer ysamples\" 2 PixelFilter \"triangle\" Integrator "
         "\"bdpt\" \"integer maxdepth\" 9\n"
+        "Option \"seed\" 3 Option \"rendercoordsys\" \"world\" "
         "Camera \"spherical\" WorldBegin Include \"a folder é/part.pbrt\" Import \"a folder é\\part.pbrt\" "
         "MediumInterface \"\" "
         "CoordSysTransform \"camera\" Attribute \"light\" \"float unheard\" 1 AreaLightSource \"diffuse\" \"bool "

@@ -11,9 +11,10 @@
 #define FIELDS(X) \
     X(Affine, rows) \
     X(NodeLinks, order) \
-    X(WideNode, planes) X(PackedNode, origin) X(PackedNode, present) X(PackedNode, planes) X(LeafAxis, word) \
-        X(TriangleLeaf, axes) X(TriangleRecord, face) X(Quadric, radius) X(Quadric, is_whole) X(Patch, vertices) \
-            X(AnalyticShape, as) X(Instance, root) X(Instance, to_render) X(Surface, first_light) X(ImageLevel, tiles) \
+    X(WideNode, planes) \
+    X(PackedNode, origin) X(PackedNode, present) X(PackedNode, planes) X(LeafAxis, word) X(TriangleLeaf, axes) \
+        X(TriangleRecord, face) X(Quadric, radius) X(Quadric, is_whole) X(Patch, vertices) X(AnalyticShape, as) \
+            X(Instance, root) X(Instance, to_render) X(Surface, first_light) X(ImageLevel, tiles) \
                 X(TiledImage, to_film_space) X(TiledImage, levels) X(Input, texture) \
                     X(ImageParameters, max_anisotropy) X(NoiseParameters, variation) X(TextureStep, to_texture) \
                         X(TextureStep, as) X(Material, inputs) X(AlbedoRequest, alpha_v) X(AlbedoRow, columns) \

@@ -88,6 +88,11 @@ static void lights_give_their_irradiance(void **state)
         {SPOT_METER LAMP "\"bool twosided\" true Translate 0 0 -2 Shape \"sphere\" \"float alpha\" 0.5", WHOLE,
          GREY(0.1875)},
         {SPOT_METER LAMP "Translate 0 0 -1 Shape \"disk\"", WHOLE, GREY(0.5)},
+        {SPOT_METER LAMP "\"float power\" 12.566 Shape \"bilinearmesh\" \"point3 P\" [-1 -1 -1 1 -1 -1 -1 1 -1 1 1 -1]",
+         WHOLE, GREY(0.55413)},
+        {SPOT_METER SKY "ObjectBegin \"o\" Material \"diffuse\" \"float reflectance\" 0 " CUBE
+                        "ObjectEnd ObjectInstance \"o\" \"string invisible\" \"camera shadow\"",
+         WHOLE, GREY(1)},
         {SPOT_METER LAMP "\"float power\" 9.8696 Translate 0 0 -1 Shape \"disk\"", WHOLE, GREY(0.5)},
         {SPOT_METER LAMP "\"string filename\" \"even.pfm\" Translate 0 0 -1 Scale 1 1 -1 " SQUARE, WHOLE,
          GREY(2 * 0.55413)},
@@ -188,6 +193,11 @@ static void materials_reflect_their_shares(void **state)
                    "\"float alpha\" 0.5 " SQUARE,
          WHOLE,
          {0.95, 0.75, 0.5}},
+        {ORTHO "MakeNamedMaterial \"a\" \"string type\" \"principled\" \"rgb emission\" [4 2 0] MakeNamedMaterial "
+               "\"b\" \"string type\" \"diffuse\" "
+               "Material \"mix\" \"string materials\" [\"a\" \"b\"] \"float amount\" 0.75 " SQUARE,
+         WHOLE,
+         {1, 0.5, 0}},
         // As pbrt-v4 renders them.
         {ORTHO SKY "Material \"coateddiffuse\" " SQUARE, WHOLE, GREY(0.3043)},
         {ORTHO SKY "Material \"coateddiffuse\" \"float reflectance\" 1 \"float roughness\" 0.1 " SQUARE, WHOLE,

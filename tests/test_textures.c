@@ -132,5 +132,20 @@ static void bumps_and_normal_maps_turn_the_normal(void **state)
     check_cases(cases, COUNT_OF(cases), 4, 0.002);
 }
 
-RUN_TESTS(TEST(every_format_is_read_upright_and_linear), TEST(distant_images_are_filtered),
-          TEST(patterns_and_mappings_have_their_values), TEST(bumps_and_normal_maps_turn_the_normal))
+// The map tilts the normal 60 degrees, so a mirror's ray and many diffuse ones point into the surface.
+static void steep_normals_neither_lose_nor_leak_light(void **state)
+{
+    save_pfm("steep.pfm", 1, 1, (const float[]){0.06699F, 0.5F, 0.75F});
+#define STEEP "\"float reflectance\" 1 \"string normalmap\" \"steep.pfm\" " SQUARE
+    static const Case cases[] = {
+        {ORTHO SKY "Material \"diffuse\" " STEEP, WHOLE, GREY(1)},
+        {ORTHO SKY "Material \"conductor\" " STEEP, WHOLE, GREY(1)},
+        {ORTHO "LightSource \"distant\" \"point3 to\" [1 0 -0.2] Material \"diffuse\" " STEEP, WHOLE, GREY(0)},
+        {ORTHO BLOCK(GLOW "Translate 0 0 0.1 Scale 9 9 1 " SQUARE) "Material \"conductor\" " STEEP, WHOLE, GREY(0)},
+    };
+    check_cases(cases, COUNT_OF(cases), 4, 0.002);
+}
+
+RUN_TESTS(TEST(steep_normals_neither_lose_nor_leak_light), TEST(every_format_is_read_upright_and_linear),
+          TEST(distant_images_are_filtered), TEST(patterns_and_mappings_have_their_values),
+          TEST(bumps_and_normal_maps_turn_the_normal))

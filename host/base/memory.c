@@ -18,7 +18,7 @@ void *allocate(size_t count, size_t size, Error *error)
 
 bool reserve_items(void *items, size_t *capacity, size_t wanted, size_t size, Error *error)
 {
-    size_t count = larger(wanted, larger(*capacity * 2, 8));
+    size_t count = larger(wanted, *capacity * 2);
     void *block = NULL;
     memcpy(&block, items, sizeof block);
     block = check_allocation(reallocarray(block, count, size), count, size, error);

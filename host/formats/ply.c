@@ -285,13 +285,14 @@ static bool read_mesh(Reader *reader, Mesh *mesh)
         uint32_t count = reader->polygons.items[at];
         triangulate(mesh, reader->polygons.items + at + 1, count, mesh->indices + 3 * (size_t)mesh->face_count);
         mesh->face_count += count - 2;
+        mesh->has_paired_faces &= count == 4;
     }
     return mesh->indices != NULL;
 }
 
 bool read_ply(const char *path, Mesh *mesh, Error *error)
 {
-    *mesh = (Mesh){.face_size = 3};
+    *mesh = (Mesh){.face_size = 3, .has_paired_faces = true};
     Bytes file;
     if (!read_file(path, &file, error))
         return false;

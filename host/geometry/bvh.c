@@ -167,7 +167,7 @@ static void write_instance(const Layout *layout, uint32_t index, Instance *leaf)
     Transform inverse = identity_transform();
     invert(&placement->to_render, &inverse);
     *leaf = (Instance){to_affine(inverse),     part->root,
-                       part->visible_to,       index + 1,
+                       placement->visible_to,  index + 1,
                        placement->first_light, to_affine(placement->to_render)};
 }
 

@@ -49,15 +49,17 @@ static void fill_parts(Layout *layout)
     }
 }
 
-static bool place_object(Layout *layout, const uint32_t *part_of_key, uint32_t object, Transform to_world, Error *error)
+static bool place_object(Layout *layout, const uint32_t *part_of_key, const SceneInstance *instance, Error *error)
 {
+    uint32_t object = instance->object;
     for (size_t hidden = object ? 0 : 1; hidden < VISIBILITIES; ++hidden) {
         uint32_t number = part_of_key[(size_t)object * VISIBILITIES + hidden];
         if (!number)
             continue;
         Part *part = layout->parts.items + number - 1;
-        Placement placement = {number - 1, 0,
-                               compose(world_to_render(layout), compose(to_world, translation(part->origin)))};
+        Placement placement = {
+            number - 1, part->visible_to & instance->visible_to, 0,
+            compose(world_to_render(layout), compose(instance->to_world, translation(part->origin)))};
         part->is_placed = true;
         if (!APPEND(layout->placements, placement, error))
             return false;
@@ -76,10 +78,10 @@ bool lay_out_scene(const Scene *scene, Layout *layout, Error *error)
     bool done = layout->shapes && layout->shape_order && part_of_key && make_parts(layout, part_of_key, error);
     if (done)
         fill_parts(layout);
-    done = done && place_object(layout, part_of_key, 0, identity_transform(), error);
+    done = done && place_object(layout, part_of_key,
+                                &(SceneInstance){.to_world = identity_transform(), .visible_to = RAY_ALL}, error);
     for (size_t i = 0; done && i < scene->instances.count; ++i)
-        done = place_object(layout, part_of_key, scene->instances.items[i].object, scene->instances.items[i].to_world,
-                            error);
+        done = place_object(layout, part_of_key, scene->instances.items + i, error);
     free(part_of_key);
     return done;
 }

@@ -22,6 +22,7 @@ typedef struct {
 
 typedef struct {
     uint32_t part;
+    uint32_t visible_to;
     uint32_t first_light;
     Transform to_render;
 } Placement;

@@ -288,7 +288,9 @@ static void build_node(Builder *builder, Stock *stock, BinaryNode *node, const R
 
 size_t binary_node_limit(size_t primitive_count)
 {
-    return 2 * primitive_count + 2 + STOCK_NODES * (primitive_count / TASK_PRIMITIVES + 1);
+    // Each task may leave a stock unfinished, but a lone one uses its nodes in order.
+    size_t tasks = primitive_count / TASK_PRIMITIVES;
+    return 2 * primitive_count + 2 + (tasks ? STOCK_NODES * (tasks + 1) : 0);
 }
 
 void build_binary_tree(Tree *tree)

@@ -3,7 +3,7 @@
 #include "render/light_tree.h"
 #include "render/packer.h"
 
-enum { MAX_LIGHTS = 1 << 28, PATCH_AREA_STEPS = 4 };
+enum { MAX_LIGHTS = 1 << 28, PATCH_AREA_STEPS = 4, BOUNCES = RAY_DIFFUSE | RAY_GLOSSY | RAY_TRANSMISSION };
 
 typedef struct {
     Packer *packer;
@@ -11,6 +11,8 @@ typedef struct {
     LightReach *reaches;
     size_t count;
     ARRAY(LightGroup) groups;
+    // Bounces and shadow rays disagree about what is in the way, so only shadow rays may find direct light.
+    bool has_shadowless;
 } LightList;
 
 static Vec3 source_colour(Packer *packer, const SceneLight *source)
@@ -37,7 +39,8 @@ static void add_far_light(LightList *list, const SceneLight *source)
     light.as.far.to_light =
         to_affine(source->kind == LIGHT_DISTANT ? compose(scaling(vec_splat(-1)), to_light) : to_light);
     // Bounces find an even sky as well as light samples would, and cost no shadow ray.
-    double worth = source->kind == LIGHT_SKY ? packer->settings->samples_all_lights : 1;
+    double worth = source->kind != LIGHT_SKY || packer->settings->samples_all_lights || list->has_shadowless;
+    light.flags = list->has_shadowless ? LIGHT_HIDDEN : 0;
     if (source->kind == LIGHT_MAP)
         worth = pack_map_distribution(packer, source->image, &light.as.far);
     light.share = (float)(worth * vec_mean(colour));
@@ -174,7 +177,7 @@ static double shape_analytic(Packer *packer, const Shape *shape, uint32_t face, 
     light->as.shape.shape = heap_store(packer->heap, &copy, sizeof copy, packer->error);
     double area = is_patch ? shape_patch(&copy.as.patch, reach) : shape_quadric(shape, to_render, reach);
     // Sampling a sphere's cone finds only its near side, which must therefore hide the far one.
-    bool is_opaque = !(surface.flags & SURFACE_SEE_THROUGH) && (shape->visible_to & RAY_SHADOW);
+    bool is_opaque = !(surface.flags & SURFACE_SEE_THROUGH) && !(light->flags & LIGHT_HIDDEN);
     if (!is_patch && copy.as.quadric.is_whole && uniform_scale(to_render) > 0 &&
         (is_opaque || !(shape->emission.is_two_sided || shape->is_reversed))) {
         light->kind = LIGHT_SPHERE;
@@ -193,17 +196,17 @@ static double texture_brightness(Packer *packer, uint32_t texture)
     return fabsf(step->as.image.scale) * image_light_amount(packer, step->as.image.image, NULL);
 }
 
-static void add_shape_lights(LightList *list, uint32_t index, const Transform *part_to_render, double *brightness)
+static void add_shape_lights(LightList *list, uint32_t index, const Placement *placement, double *brightness)
 {
     Packer *packer = list->packer;
     const Shape *shape = packer->scene->shapes.items + index;
     const Emission *emission = &shape->emission;
-    Transform to_render = compose(*part_to_render, shape_to_part(&packer->layout, index));
-    const uint32_t bounces = RAY_DIFFUSE | RAY_GLOSSY | RAY_TRANSMISSION;
+    Transform to_render = compose(placement->to_render, shape_to_part(&packer->layout, index));
+
     Light common = {.image = pack_texture(packer, emission->texture), .surface = packer->layout.shapes[index].surface};
     common.flags = (emission->is_two_sided ? LIGHT_TWO_SIDED : 0) |
                    (emission->texture || shape->alpha.texture || shape->alpha.r < 1 ? LIGHT_TEXTURED : 0) |
-                   ((shape->visible_to & bounces) != bounces ? LIGHT_HIDDEN : 0);
+                   (list->has_shadowless || (placement->visible_to & BOUNCES) != BOUNCES ? LIGHT_HIDDEN : 0);
     double *mean = brightness + emission->texture;
     *mean = *mean > 0 ? *mean : most(texture_brightness(packer, emission->texture), 1e-30);
     for (uint32_t face = 0; face < shape_faces(shape) && !packer_failed(packer); ++face) {
@@ -214,7 +217,10 @@ static void add_shape_lights(LightList *list, uint32_t index, const Transform *p
                             .is_two_sided = emission->is_two_sided};
         double area = shape_has_triangles(shape) ? shape_triangle(shape, face, &to_render, &light, &reach)
                                                  : shape_analytic(packer, shape, face, &to_render, &light, &reach);
-        double unit_power = M_PI * area * *mean * (emission->is_two_sided ? 2 : 1);
+        double whole = area; // of the face as the scene gave it
+        if (emission->power > 0 && shape->mesh.has_paired_faces)
+            whole += shape_triangle(shape, face ^ 1, &to_render, &(Light){0}, &(LightReach){0});
+        double unit_power = M_PI * whole * *mean * (emission->is_two_sided ? 2 : 1);
         Vec3 radiance =
             vec_scale(emission->radiance, emission->power > 0 && area > 0 ? emission->power / unit_power : 1);
         light.colour = vec_float4(radiance, 0);
@@ -240,18 +246,17 @@ static void close_group(LightList *list, size_t first)
         (void)APPEND(list->groups, ((LightGroup){(u32)first, (u32)(list->count - first)}), list->packer->error);
 }
 
-// A surface's first light counts from `start`.
-static void add_part_lights(LightList *list, const Part *part, const Transform *to_render, size_t start,
-                            double *brightness)
+static void add_placed_lights(LightList *list, const Placement *placement, double *brightness)
 {
     Packer *packer = list->packer;
+    const Part *part = packer->layout.parts.items + placement->part;
     for (size_t i = 0; i < part->shape_count && part->light_count && !packer_failed(packer); ++i) {
         size_t first = list->count;
         if (!packer->scene->shapes.items[part->shapes[i]].emission.is_on)
             continue;
         ((Surface *)heap_at(packer->heap, packer->layout.shapes[part->shapes[i]].surface))->first_light =
-            (u32)(first - start);
-        add_shape_lights(list, part->shapes[i], to_render, brightness);
+            (u32)first - placement->first_light;
+        add_shape_lights(list, part->shapes[i], placement, brightness);
         close_group(list, first);
     }
 }
@@ -268,13 +273,12 @@ static void add_near_lights(LightList *list)
     }
     double *brightness =
         ALLOCATE(double, packer->scene->textures.count + 1, packer->error); // of each texture, once known
-    Transform identity = identity_transform();
     if (brightness)
-        add_part_lights(list, layout->parts.items, &identity, 0, brightness);
+        add_placed_lights(list, &(Placement){.visible_to = RAY_ALL, .to_render = identity_transform()}, brightness);
     for (size_t i = 0; brightness && i < layout->placements.count; ++i) {
         Placement *placement = layout->placements.items + i;
         placement->first_light = (uint32_t)list->count;
-        add_part_lights(list, layout->parts.items + placement->part, &placement->to_render, list->count, brightness);
+        add_placed_lights(list, placement, brightness);
     }
     free(brightness);
 }
@@ -339,6 +343,11 @@ bool pack_lights(Packer *packer)
     LightList list = {.packer = packer,
                       .lights = ALLOCATE(Light, count, packer->error),
                       .reaches = ALLOCATE(LightReach, count, packer->error)};
+    for (size_t i = 0; i < layout->placements.count; ++i) {
+        uint32_t visible_to = layout->placements.items[i].visible_to;
+        list.has_shadowless |=
+            visible_to & RAY_SHADOW ? (visible_to & BOUNCES) != BOUNCES : (visible_to & BOUNCES) != 0;
+    }
     bool done = list.lights && list.reaches && write_lights(&list);
     free(list.lights);
     free(list.reaches);

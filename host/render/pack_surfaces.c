@@ -29,7 +29,8 @@ static void order_coat_albedo(Packer *packer, Material *material)
 {
     const Input *roughness = material->inputs + INPUT_COAT_ROUGHNESS_U;
     AlbedoRequest request = {ALBEDO_OF_COAT, material->eta, fmaxf(material->inputs[INPUT_THICKNESS].r, 0), 0, 0};
-    bool varies = roughness[0].texture || roughness[1].texture;
+    // A row takes milliseconds, so past a few of them materials share a table over all roughnesses.
+    bool varies = roughness[0].texture || roughness[1].texture || packer->albedo->rows.count >= 2 * (size_t)ALBEDO_ROWS;
     if (!varies) {
         float exponent = material->flags & MATERIAL_REMAPS_ROUGHNESS ? 0.5F : 1;
         request.alpha_u = powf(fmaxf(roughness[0].r, 0), exponent);
@@ -95,14 +96,14 @@ static Surface make_surface(Packer *packer, const Shape *shape)
     const Mesh *mesh = &shape->mesh;
     Surface surface = {.material = pack_material(packer, shape->material),
                        .alpha_texture = pack_texture(packer, shape->alpha.texture)};
-    surface.alpha = surface.alpha_texture ? 1 : fminf(shape->alpha.r, 1);
     bool is_interface = packer->scene->materials.items[shape->material - 1].parameters.kind == MATERIAL_INTERFACE;
+    surface.alpha = is_interface ? 0 : surface.alpha_texture ? 1 : fminf(shape->alpha.r, 1);
     bool needs_uv = packer->material_needs_uv[shape->material] || surface.alpha_texture ||
                     (shape->emission.is_on && shape->emission.texture) || packer->settings->passes >> PASS_UV & 1;
     // A mirror turns a mesh's winding around. A quadric's normal does not come from a winding.
     bool is_mirrored = shape->kind == SHAPE_MESH && determinant(&shape->to_world) < 0;
     surface.flags = (shape->is_reversed != is_mirrored ? SURFACE_FLIPPED : 0) |
-                    (is_interface || surface.alpha_texture || surface.alpha < 1 ? SURFACE_SEE_THROUGH : 0) |
+                    (surface.alpha_texture || surface.alpha < 1 ? SURFACE_SEE_THROUGH : 0) |
                     (shape->emission.is_on ? SURFACE_EMITS : 0) | (needs_uv ? SURFACE_NEEDS_UV : 0);
     size_t before = packer->heap->size;
     Transform turn_normals =

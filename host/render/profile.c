@@ -1,7 +1,7 @@
 #include "render/profile.h"
 
 // The wave stays in the cache, and a core has several segments so that the cores finish a stage together.
-const Profile CPU_PROFILE = {"cpu", "-DPROFILE_CPU", NODES_WIDE, 1, 8, 32, 8};
+const Profile CPU_PROFILE = {"cpu", "-DPROFILE_CPU", NODES_WIDE, 1, 8, 16, 6};
 
 // About two million paths on a large card.
 const Profile GPU_PROFILE = {"gpu", "-DPROFILE_GPU", NODES_PACKED, 128, 16, 16, 4};

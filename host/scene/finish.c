@@ -72,8 +72,36 @@ static void settle_material(const Scene *scene, SceneMaterial *material)
         parameters->kind = MATERIAL_STACK;
 }
 
+static Input blend_inputs(Scene *scene, Input a, Input b, const SceneMaterial *mix, Error *error)
+{
+    Input amount = mix->parameters.inputs[INPUT_AMOUNT];
+    if (a.texture == b.texture && a.r == b.r && a.g == b.g && a.b == b.b)
+        return a;
+    double share = clamp(amount.r, 0, 1);
+    if (!a.texture && !b.texture && !amount.texture)
+        return constant_input(vec_add(vec_scale(input_value(a), 1 - share), vec_scale(input_value(b), share)));
+    SceneTexture blend = {.step = {.kind = TEXTURE_MIX, .as.operands = {a, b, amount}}, .place = mix->place};
+    return texture_input(APPEND(scene->textures, blend, error) ? (uint32_t)scene->textures.count : 0);
+}
+
+// A mix glows and cuts out as the blend of its parts does. `depths` is by number.
+static void blend_mixes(Scene *scene, const uint32_t *depths, Error *error)
+{
+    SceneMaterial *materials = scene->materials.items;
+    for (uint32_t depth = 1; depth <= MIX_MAX_DEPTH; ++depth) {
+        for (size_t i = 0; i < scene->materials.count; ++i) {
+            if (depths[i + 1] != depth)
+                continue;
+            const SceneMaterial *a = materials + materials[i].parameters.mixed[0] - 1,
+                                *b = materials + materials[i].parameters.mixed[1] - 1;
+            materials[i].emission = blend_inputs(scene, a->emission, b->emission, materials + i, error);
+            materials[i].alpha = blend_inputs(scene, a->alpha, b->alpha, materials + i, error);
+        }
+    }
+}
+
 // Each round settles one more level of mixes. One that still grows after the last is too deep, or in a loop.
-static bool check_mixes(const Scene *scene, Error *error)
+static bool settle_mixes(Scene *scene, Error *error)
 {
     uint32_t *depths = ALLOCATE(uint32_t, scene->materials.count + 1, error);
     for (bool grew = depths != NULL; grew && error->status == STATUS_OK;) {
@@ -91,18 +119,23 @@ static bool check_mixes(const Scene *scene, Error *error)
             depths[i + 1] = depth;
         }
     }
+    if (depths && error->status == STATUS_OK)
+        blend_mixes(scene, depths, error);
     free(depths);
     return error->status == STATUS_OK;
 }
 
-static bool settle_shape(Scene *scene, Shape *shape, Error *error)
+static bool settle_shape(Scene *scene, Shape *shape, Warnings *warnings, Error *error)
 {
     const SceneMaterial *material = scene->materials.items + shape->material - 1;
     fold_input(scene, &shape->alpha);
     if (!shape->emission.is_on && !input_is_zero(material->emission))
-        shape->emission = (Emission){vec_scale(input_value(material->emission), material->emission_strength),
-                                     material->emission.texture, 0, true, true};
+        shape->emission = (Emission){input_value(material->emission), material->emission.texture, 0, true, true};
     shape->emission.is_on &= vec_mean(shape->emission.radiance) > 0;
+    if (shape->emission.is_on && material->parameters.kind == MATERIAL_INTERFACE) {
+        shape->emission.is_on = false;
+        warn(warnings, error, shape->place, "a shape whose material is \"interface\" gives no light");
+    }
     if (!multiply_inputs(scene, shape->alpha, material->alpha, shape->place, &shape->alpha, error))
         return false;
     // pbrt's way to hide a lamp: with an alpha of 0 it still shines.
@@ -110,7 +143,7 @@ static bool settle_shape(Scene *scene, Shape *shape, Error *error)
         shape->visible_to = 0;
         shape->alpha = scalar_input(1);
     }
-    return true;
+    return error->status == STATUS_OK;
 }
 
 static bool check_reach(Bounds bounds, Place place, Error *error)
@@ -146,13 +179,15 @@ static bool measure(Scene *scene, Error *error)
     return error->status == STATUS_OK;
 }
 
-bool finish_scene(Scene *scene, Error *error)
+bool finish_scene(Scene *scene, Warnings *warnings, Error *error)
 {
     fold_textures(scene);
     for (size_t i = 0; i < scene->materials.count; ++i)
         settle_material(scene, scene->materials.items + i);
+    if (!settle_mixes(scene, error))
+        return false;
     for (size_t i = 0; i < scene->shapes.count; ++i)
-        if (!settle_shape(scene, scene->shapes.items + i, error))
+        if (!settle_shape(scene, scene->shapes.items + i, warnings, error))
             return false;
-    return check_textures(scene, error) && check_mixes(scene, error) && measure(scene, error);
+    return check_textures(scene, error) && measure(scene, error);
 }

@@ -65,6 +65,7 @@ bool simplify_patches(Mesh *mesh, Error *error)
     mesh->indices = triangles;
     mesh->face_count *= 2;
     mesh->face_size = 3;
+    mesh->has_paired_faces = true;
     return true;
 }
 

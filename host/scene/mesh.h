@@ -15,7 +15,8 @@ typedef struct {
     float *uvs;                            // two a vertex
     uint32_t *indices;
     uint32_t vertex_count, face_count;
-    uint32_t face_size; // 3, or 4 for patches with corners at (0, 0), (1, 0), (0, 1), (1, 1)
+    uint32_t face_size;    // 3, or 4 for patches with corners at (0, 0), (1, 0), (0, 1), (1, 1)
+    bool has_paired_faces; // each two triangles were one quad
 } Mesh;
 
 void free_mesh(Mesh *mesh);

@@ -35,7 +35,7 @@ typedef struct {
 typedef struct {
     Material parameters;
     Input emission, alpha;
-    double emission_strength;
+
     Place place;
 } SceneMaterial;
 
@@ -67,6 +67,7 @@ enum { SHAPE_MESH = SHAPE_PATCH + 1 };
 typedef struct {
     Transform to_world;
     uint32_t object;
+    uint32_t visible_to;
     Place place;
 } SceneInstance;
 

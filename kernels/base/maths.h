@@ -36,10 +36,17 @@ INLINE float3 cross3(float3 a, float3 b) { return (a * b.yzx - a.yzx * b).yzx; }
 INLINE float length_squared(float3 v) { return dot3(v, v); }
 INLINE float length3(float3 v) { return root(dot3(v, v)); }
 INLINE float3 unit(float3 v) { return v * (1.0F / length3(v)); }
+// For a vector that only rounding keeps from being a unit vector.
+INLINE float3 trim_unit(float3 v) { return v * (1.5F - 0.5F * length_squared(v)); }
 INLINE bool is_finite(float x) { return abs1(x) < INFINITY; }
 
 // `x`, negated where `sign` is negative.
 INLINE float times_sign(float x, float sign) { return as_float(as_uint(x) ^ (as_uint(sign) & 0x80000000U)); }
+
+INLINE float3 times_sign3(float3 v, float sign)
+{
+    return as_float3(as_uint3(v) ^ (as_uint3((float3)(sign)) & 0x80000000U));
+}
 
 // `v` or zero, by a mask: for conditions that are too random to branch on.
 INLINE float3 keep_if(float3 v, bool condition) { return as_float3(as_uint3(v) & -(uint)condition); }

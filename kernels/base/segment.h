@@ -77,6 +77,7 @@ INLINE global float4 *path_field(Segment segment, uint path, uint field)
 
 INLINE void prefetch_path(Segment segment, uint path)
 {
+#pragma unroll
     for (uint field = 0; field < PATH_FIELDS; field += 4)
         prefetch_line(path_field(segment, path, field));
 }

@@ -59,7 +59,8 @@ INLINE void shade_miss(Tracer tracer, uint index)
         for (uint k = 0; k < scene_header(tracer.heap)->far_light_count; ++k) {
             global const Light *light = scene_light(tracer.heap, k);
             float4 found = far_radiance(tracer.heap, light, direction);
-            add_found_light(tracer, &path, found.xyz, found.w * light->share);
+            if (path.pdf == 0 || light_can_be_hit(light))
+                add_found_light(tracer, &path, found.xyz, found.w * light->share);
         }
     }
     route_path(tracer.segment, index, QUEUE_FREE);
@@ -106,8 +107,6 @@ INLINE uint arrive(Tracer tracer, Path *path, Ray ray, Hit hit, const SurfacePoi
         return QUEUE_RAY;
     if (flags & SURFACE_EMITS)
         add_emission(tracer, path, ray, hit, point);
-    if (flags & SURFACE_SEE_THROUGH && surface_material(tracer.heap, point->surface)->kind == MATERIAL_INTERFACE)
-        return QUEUE_RAY;
     if (path->depth == 0)
         record_passes(tracer, path, hit, point);
     return path->depth < tracer.frame->max_depth ? QUEUE_SURFACE : QUEUE_FREE;
@@ -128,8 +127,7 @@ INLINE global const Material *resolve_mix(Heap heap, const Path *path, global co
 INLINE void cross_shadow_layer(Tracer tracer, uint index, const SurfacePoint *point)
 {
     ShadowErrand errand = load_errand(tracer.segment, index);
-    if (surface_material(tracer.heap, point->surface)->kind != MATERIAL_INTERFACE)
-        errand.light *= 1 - surface_alpha(tracer.heap, point);
+    errand.light *= 1 - surface_alpha(tracer.heap, point);
     store_errand(tracer.segment, index, errand);
     route_path(tracer.segment, index, largest(errand.light) > 0 ? QUEUE_SHADOW : errand.next_queue);
 }
@@ -236,10 +234,11 @@ INLINE void aim_at_light(Segment segment, Vertex *vertex)
     store_ray(segment, vertex->index, PATH_SHADOW_RAY, shadow, departure(vertex->hit));
 }
 
-// The chance that a path goes on.
+// The chance that a path goes on. Paths keep a third of the camera's weight: of the rules that were tried,
+// this one reached equal error soonest.
 INLINE float survival_chance(const Path *path)
 {
-    return max1(min1(root(largest(path->throughput) * path->eta_squared), 1.0F), (float)(path->depth < 3));
+    return min1(largest(path->throughput) * (3 * path->eta_squared), 1.0F);
 }
 
 // Samples the BSDF and stores the next ray. Returns the path's next queue.
@@ -248,6 +247,9 @@ INLINE uint bounce(Segment segment, Vertex *vertex)
     Path *path = &vertex->path;
     Bounce sample = sample_bsdf(&vertex->bsdf, vertex->wo, vertex->random.s012, walk_seed(path, 0));
     float3 direction = from_basis(vertex->frame, sample.wi);
+    // Mirrored back to its proper side, a ray neither leaks light nor loses it.
+    if (leaks(vertex, sample.wi, direction))
+        direction -= vertex->viewer_side * (2 * dot3(direction, vertex->viewer_side));
     path->throughput *= sample.weight;
     path->eta_squared *= square(sample.eta);
     path->pdf = sample.pdf;
@@ -258,10 +260,10 @@ INLINE uint bounce(Segment segment, Vertex *vertex)
     ++path->depth;
     float chance = survival_chance(path);
     // No branches: which paths end is as good as random.
-    bool goes_on = (int)(sample.ray_kind != 0) & (int)!leaks(vertex, sample.wi, direction) &
-                   (int)(vertex->random.s3 < chance) & (int)(largest(path->throughput) > 0);
+    bool goes_on =
+        (int)(sample.ray_kind != 0) & (int)(vertex->random.s3 < chance) & (int)(largest(path->throughput) > 0);
     path->throughput /= chance;
-    Ray next = {departure_point(&vertex->point, direction), unit(direction), FAR_AWAY, vertex->ray.time,
+    Ray next = {departure_point(&vertex->point, direction), trim_unit(direction), FAR_AWAY, vertex->ray.time,
                 sample.ray_kind};
     store_ray(segment, vertex->index, PATH_RAY, next, departure(vertex->hit));
     return goes_on * QUEUE_RAY + !goes_on * QUEUE_FREE;

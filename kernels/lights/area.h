@@ -9,10 +9,9 @@
 INLINE float3 emitted_radiance(Heap heap, global const Light *light, const SurfacePoint *point, float3 direction)
 {
     float3 front = light->kind == LIGHT_TRIANGLE ? light->as.triangle.normal.xyz : point->face_normal;
-    if (!(light->flags & LIGHT_TWO_SIDED) && dot3(front, direction) >= 0)
-        return 0;
+    bool is_lit = (light->flags & LIGHT_TWO_SIDED) | (dot3(front, direction) < 0);
     float3 texture = sharp_texture(heap, light->image, point->position, point->face_normal, point->uv);
-    return light->colour.xyz * max3(texture, (float3)(0.0F));
+    return keep_if(light->colour.xyz * max3(texture, (float3)(0.0F)), is_lit);
 }
 
 typedef struct {
@@ -20,13 +19,13 @@ typedef struct {
     float solid_angle;
 } SphericalTriangle;
 
-// A solid angle of 0 means that the triangle is small enough for sampling its area to do as well.
+// A solid angle of 0 means that the triangle is so small that sampling its area, which is quicker, does nearly as well.
 INLINE SphericalTriangle view_triangle(global const TriangleLight *triangle, float3 from)
 {
     float3 a = triangle->corners[0].xyz - from, b = triangle->corners[1].xyz - from,
            c = triangle->corners[2].xyz - from;
     SphericalTriangle view = {0};
-    if (triangle->normal.w * 9 < 0.04F * length_squared(a + b + c))
+    if (triangle->normal.w * 9 < 0.25F * length_squared(a + b + c))
         return view;
     float3 inverse = 1 / root3((float3)(length_squared(a), length_squared(b), length_squared(c)));
     float volume = 2 * triangle->normal.w * abs1(dot3(a, triangle->normal.xyz)) * inverse.x * inverse.y * inverse.z;
@@ -56,24 +55,25 @@ INLINE float area_to_solid_angle(float area, float3 normal, float3 direction, fl
     return pdf < FAR_AWAY ? pdf : 0;
 }
 
-// Sets `point`, and returns the pdf.
-INLINE float sample_triangle(Heap heap, global const Light *light, float3 from, float2 u, SurfacePoint *point)
+// How a point was drawn: evenly over a solid angle, or else as if evenly over an area.
+typedef struct {
+    float solid_angle, area;
+} Spread;
+
+// Sets `point`.
+INLINE Spread sample_triangle(Heap heap, global const Light *light, float3 from, float2 u, SurfacePoint *point)
 {
     global const TriangleLight *triangle = &light->as.triangle;
     float3 corner = triangle->corners[0].xyz, normal = triangle->normal.xyz;
     float3 edge1 = triangle->corners[1].xyz - corner, edge2 = triangle->corners[2].xyz - corner;
     SphericalTriangle view = view_triangle(triangle, from);
-    float pdf = 0;
     if (view.solid_angle > 0) {
         float3 direction = sample_spherical_triangle(view, u);
         float distance = dot3(corner - from, normal) / dot3(direction, normal);
-        point->position = from + direction * distance;
-        pdf = distance > 0 && distance < FAR_AWAY ? 1 / view.solid_angle : 0;
+        point->position = from + direction * max1(distance, 0.0F);
     } else {
         float outward = root(u.x);
         point->position = corner + (edge1 * (1 - u.y) + edge2 * u.y) * outward;
-        float distance = length3(point->position - from);
-        pdf = area_to_solid_angle(triangle->normal.w, normal, (point->position - from) / distance, distance);
     }
     point->face_normal = normal;
     point->error = 2 * POSITION_ERROR * largest(abs3(corner) + abs3(point->position - corner));
@@ -81,7 +81,7 @@ INLINE float sample_triangle(Heap heap, global const Light *light, float3 from, 
         float4 weights = corner_weights(point->position - corner, edge1, edge2, cross3(edge1, edge2));
         set_triangle_uv(heap, point, (uint4)(vload3(0, triangle->vertices), 0), weights, edge1, edge2);
     }
-    return pdf;
+    return (Spread){view.solid_angle, triangle->normal.w};
 }
 
 // 1 - cos of the half angle that a sphere fills, or 0 from inside it and from its surface.
@@ -101,8 +101,8 @@ INLINE float own_area(global const AnalyticShape *shape)
                                                    : q->radius * (q->z_max - q->z_min));
 }
 
-OUTLINE float sample_shape_area(Heap heap, global const AnalyticShape *shape, float3 from, float2 u,
-                                SurfacePoint *point)
+// Returns the area that the whole shape would have if it were stretched everywhere as at the point.
+OUTLINE float sample_shape_area(Heap heap, global const AnalyticShape *shape, float2 u, SurfacePoint *point)
 {
     float stretch = 0;
     if (shape->kind == SHAPE_PATCH) {
@@ -117,21 +117,19 @@ OUTLINE float sample_shape_area(Heap heap, global const AnalyticShape *shape, fl
         stretch =
             locate_on_quadric(point, shape, (float3)(ring * circle_point(u.y * q->phi_max * (0.5F * INVERSE_PI)), z));
     }
-    float distance = length3(point->position - from);
-    return area_to_solid_angle(own_area(shape) * stretch, point->face_normal, (point->position - from) / distance,
-                               distance);
+    return own_area(shape) * stretch;
 }
 
-INLINE float sample_shape(Heap heap, global const Light *light, float3 from, float2 u, SurfacePoint *point)
+INLINE Spread sample_shape(Heap heap, global const Light *light, float3 from, float2 u, SurfacePoint *point)
 {
     global const AnalyticShape *shape = HEAP_RECORD(heap, AnalyticShape, light->as.shape.shape);
     float4 sphere = light->as.shape.sphere;
     float depth = light->kind == LIGHT_SPHERE ? sphere_cap_depth(sphere, from) : 0;
     if (depth == 0) {
         SurfacePoint on_shape = *point;
-        float pdf = sample_shape_area(heap, shape, from, u, &on_shape);
+        float area = sample_shape_area(heap, shape, u, &on_shape);
         *point = on_shape;
-        return pdf;
+        return (Spread){0, area};
     }
     float distance = length3(sphere.xyz - from);
     float3 local_direction = sample_cap(u, depth);
@@ -146,17 +144,20 @@ INLINE float sample_shape(Heap heap, global const Light *light, float3 from, flo
     point->error = 2 * POSITION_ERROR * (largest(abs3(sphere.xyz)) + sphere.w);
     if (light->flags & LIGHT_TEXTURED)
         set_quadric_uv(point, shape, transform_point(&shape->as.quadric.to_local, point->position));
-    return 1 / (2 * PI * depth);
+    return (Spread){2 * PI * depth, 0};
 }
 
 INLINE LightSample sample_area_light(Heap heap, global const Light *light, float3 from, float2 u)
 {
     SurfacePoint point = {.surface = HEAP_RECORD(heap, Surface, light->surface)};
     LightSample sample;
-    sample.pdf = light->kind == LIGHT_TRIANGLE ? sample_triangle(heap, light, from, u, &point)
-                                               : sample_shape(heap, light, from, u, &point);
+    Spread spread = light->kind == LIGHT_TRIANGLE ? sample_triangle(heap, light, from, u, &point)
+                                                  : sample_shape(heap, light, from, u, &point);
     float distance = length3(point.position - from);
     sample.direction = (point.position - from) / distance;
+    sample.pdf = spread.solid_angle > 0
+                     ? 1 / spread.solid_angle
+                     : area_to_solid_angle(spread.area, point.face_normal, sample.direction, distance);
     sample.radiance = emitted_radiance(heap, light, &point, sample.direction);
     if (light->flags & LIGHT_TEXTURED)
         sample.radiance *= surface_alpha(heap, &point);

@@ -58,7 +58,7 @@ INLINE Response sum_lobes(const Bsdf *bsdf, float3 wo, float3 wi)
         sum.value += response.value;
         sum.pdf += response.pdf * bsdf->lobes[k].chance;
     }
-    sum.pdf /= bsdf->chance_sum;
+    sum.pdf *= 1 / bsdf->chance_sum;
     return sum;
 }
 
@@ -87,6 +87,10 @@ INLINE Bounce sample_bsdf(const Bsdf *bsdf, float3 wo, float3 u, uint walk_seed)
     if (bsdf->count == 0)
         return (Bounce){0};
     const Lobe *lobe = bsdf->lobes;
+    if (bsdf->count == 1 && lobe->kind == LOBE_DIFFUSE) { // the commonest case, in which value and pdf cancel
+        float3 wi = sample_cosine(u.xy);
+        return (Bounce){wi, lobe->weight, wi.z * INVERSE_PI, 1, 1, RAY_DIFFUSE};
+    }
     float pick = u.z * bsdf->chance_sum;
     for (uint k = 1; k < bsdf->count && pick >= lobe->chance; ++k)
         pick -= (lobe++)->chance;

@@ -35,6 +35,7 @@ OUTLINE float perlin_noise(float3 p)
     int3 cell = (int3)((int)corner.x, (int)corner.y, (int)corner.z);
     float3 fade = f * f * f * (10 + f * (6 * f - 15));
     float sum = 0;
+#pragma unroll
     for (int k = 0; k < 8; ++k) {
         int3 step = (int3)(k & 1, k >> 1 & 1, k >> 2);
         float3 weight = step == 1 ? fade : 1 - fade;

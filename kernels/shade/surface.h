@@ -74,7 +74,7 @@ INLINE void set_triangle_uv(Heap heap, SurfacePoint *point, uint4 vertices, floa
 INLINE void set_vertex_normal(SurfacePoint *point, float3 blended)
 {
     point->normal = unit_or(blended, point->face_normal);
-    point->face_normal *= times_sign(1.0F, dot3(point->face_normal, point->normal));
+    point->face_normal = times_sign3(point->face_normal, dot3(point->face_normal, blended));
 }
 
 INLINE float facing_sign(global const Surface *surface) { return surface->flags & SURFACE_FLIPPED ? -1 : 1; }
@@ -87,9 +87,9 @@ INLINE void locate_on_triangle(Heap heap, SurfacePoint *point, Hit hit, float3 n
     point->face = record->face;
     float3 corner = leaf_corner(leaf, hit.lane, 0);
     float3 edge1 = leaf_corner(leaf, hit.lane, 1) - corner, edge2 = leaf_corner(leaf, hit.lane, 2) - corner;
-    // Scaled so that its square stays in a float's range, whatever the triangle's size.
+    // Scaled by a power of two, so that its square stays in a float's range whatever the triangle's size.
     float3 product = exact_cross(edge1, edge2);
-    float scale = 1 / largest(abs3(product));
+    float scale = as_float(0x7f000000U - (as_uint(largest(abs3(product))) & 0x7f800000U));
     float3 normal = unit(product * scale), offset = near - corner;
     point->position = near - normal * dot3(offset, normal);
     point->error = POSITION_ERROR * dot3(abs3(normal), abs3(near) + abs3(offset));
@@ -103,9 +103,12 @@ INLINE void locate_on_triangle(Heap heap, SurfacePoint *point, Hit hit, float3 n
         set_vertex_normal(point, blend_vectors(heap, surface->normals, vertices, weights, false));
     if (surface->flags & SURFACE_NEEDS_UV) {
         set_triangle_uv(heap, point, vertices, weights, edge1, edge2);
-        if (surface->tangents)
-            point->dpdu = length3(point->dpdu) *
-                          unit_or(blend_vectors(heap, surface->tangents, vertices, weights, false), unit(point->dpdu));
+        if (surface->tangents) {
+            float3 tangent =
+                unit_or(blend_vectors(heap, surface->tangents, vertices, weights, false), unit(point->dpdu));
+            point->dpdu = tangent * length3(point->dpdu);
+            point->dpdv = cross3(point->normal, tangent) * length3(point->dpdv);
+        }
     }
 }
 

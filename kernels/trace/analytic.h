@@ -52,6 +52,7 @@ INLINE void patch_roots(global const Patch *patch, float3 origin, float3 directi
     float speed = length3(direction);
     Basis view = basis_around(direction / speed);
     float3 c[4];
+#pragma unroll
     for (int k = 0; k < 4; ++k)
         c[k] = to_basis(view, patch->corners[k].xyz - origin);
     // The line from edge v = 0 to edge v = 1 at u must pass through the ray.
@@ -59,6 +60,7 @@ INLINE void patch_roots(global const Patch *patch, float3 origin, float3 directi
     float a = cross2(low, twist), b = cross2(c[0].xy, twist) + cross2(low, side), constant_term = cross2(c[0].xy, side);
     float discriminant = b * b - 4 * a * constant_term;
     float q = -0.5F * (b + times_sign(safe_root(discriminant), b));
+#pragma unroll
     for (int k = 0; k < 2; ++k) {
         float u = k ? q / a : constant_term / q;
         float3 start = lerp3(c[0], c[1], u), across = lerp3(c[2], c[3], u) - start;

@@ -32,6 +32,7 @@ typedef float8 __attribute__((aligned(4))) LooseFloats;
 INLINE void schedule(Heap heap, Agenda *agenda, Walker *walker, uint link, uint count)
 {
     global const uchar *next = BVH_RECORD(heap, uchar, link);
+#pragma unroll
     for (int line = 0; line < 4; ++line)
         prefetch_line(next + 64 * line);
     *agenda->at_node = *agenda->at_triangles = *agenda->at_other = walker;

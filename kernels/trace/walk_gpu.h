@@ -23,6 +23,7 @@ INLINE uint met_children(global const PackedNode *node, const Query *q)
                       fmin(plane_distances(node, 2, q->near_side.z ^ 1, q->inverse.z, q->scaled_origin.z), q->hit.t));
     uint met = less_equal_bits8(near, far * BOX_SLACK) & node->present;
     uint order = node->links.order[q->near_side.w], list = 0;
+#pragma unroll
     for (int shift = 28; shift >= 0; shift -= 4) {
         uint child = order >> shift & 7;
         list = met >> child & 1 ? list << 4 | 8 | child : list;

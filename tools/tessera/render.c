@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static volatile sig_atomic_t is_saving;
@@ -59,8 +60,24 @@ static int name_output(const Job *job, const char *wished, char name[PATH_MAX])
     return TESSERA_OK;
 }
 
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return strcmp(a, b) == 0 || (stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+                                 first.st_dev == second.st_dev && first.st_ino == second.st_ino);
+}
+
 static int check_outputs(const Job *job)
 {
+    bool has_layers = false;
+    for (size_t i = 0; i <= job->output_count; ++i) {
+        const char *other = i < job->output_count ? job->outputs[i] : job->scene;
+        if (job->stats && is_same_file(job->stats, other))
+            return refuse_usage("render", "--stats would overwrite %s", other);
+        has_layers |= stem_length(other, strlen(other), ".exr") < strlen(other);
+    }
+    if (job->options.passes && job->output_count && !has_layers)
+        return refuse_usage("render", "--passes needs an .exr output to hold them");
     TesseraError error;
     TesseraStatus status = job->stats ? tessera_check_stats_path(job->stats, &error) : TESSERA_OK;
     for (size_t i = 0; i < job->output_count && status == TESSERA_OK; ++i)

@@ -70,7 +70,8 @@ Vec3 parameter_colour(Parser *parser, const Parameter *parameter, bool is_light)
 Vec3 get_light_colour(Parser *parser, const char *name)
 {
     const Parameter *parameter = find_parameter(&parser->parameters, name, ANY_COLOUR);
-    for (size_t i = 0; parameter && parameter->numbers && i < parameter->count; ++i)
+    // A measured spectrum may dip below 0.
+    for (size_t i = 0; parameter && parameter->type != TYPE_SPECTRUM && i < parameter->count; ++i)
         if (parameter->numbers[i] < 0)
             set_error_at(parser->error, parameter->place, "%s cannot be negative", name);
     Transform convert = colour_conversion(parser->state.space, &parser->scene->space, false);

@@ -177,11 +177,12 @@ static void make_principled(Parser *parser, SceneMaterial *material)
     inputs[INPUT_SHEEN] = get_albedo(parser, "sheen", 0);
     material->parameters.eta = get_eta(parser, "eta");
     material->alpha = get_scalar_input(parser, "alpha", scalar_input(1));
-    material->emission_strength = get_float(&parser->parameters, "emissionstrength", 1, 0, FLT_MAX);
+    Input strength = scalar_input(get_float(&parser->parameters, "emissionstrength", 1, 0, FLT_MAX));
     const Parameter *emission = find_parameter(&parser->parameters, "emission", ANY_COLOUR | 1 << TYPE_TEXTURE);
     if (emission)
         material->emission = emission->type == TYPE_TEXTURE ? get_colour_input(parser, "emission", scalar_input(0))
                                                             : constant_input(get_light_colour(parser, "emission"));
+    multiply_inputs(parser->scene, material->emission, strength, parser->place, &material->emission, parser->error);
 }
 
 static void make_mix(Parser *parser, SceneMaterial *material)

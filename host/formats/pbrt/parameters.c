@@ -140,6 +140,25 @@ Parameter *take_parameters(Lexer *lexer, Pool *pool, const ColourSpace *space, P
     return error->status == STATUS_OK ? first : tail;
 }
 
+Parameter *take_option(Lexer *lexer, Pool *pool)
+{
+    Token token = lexer->next;
+    if (token.kind == TOKEN_STRING && memchr(token.text, ' ', token.length))
+        return take_parameters(lexer, pool, &SRGB, NULL);
+    const char *name = take_string(lexer, pool, "Option");
+    Parameter *option = pool_adopt(pool, ALLOCATE(Parameter, 1, lexer->error), lexer->error);
+    if (!option)
+        return NULL;
+    bool is_truth = token_is(lexer->next, "true") || token_is(lexer->next, "false");
+    *option = (Parameter){.type = is_truth                           ? TYPE_BOOL
+                                  : lexer->next.kind == TOKEN_STRING ? TYPE_STRING
+                                                                     : TYPE_FLOAT,
+                          .name = name,
+                          .place = token.place};
+    take_values(lexer, pool, option);
+    return lexer->error->status == STATUS_OK ? option : NULL;
+}
+
 // The first of that name and of a fitting type, else the first of that name.
 static Parameter *search(Parameter *list, const char *name, uint32_t types)
 {

@@ -57,6 +57,9 @@ const char *take_string(Lexer *lexer, Pool *pool, const char *what);
 // Reads as many as follow. They live in `pool`, and the last one's `next` is `tail`.
 Parameter *take_parameters(Lexer *lexer, Pool *pool, const ColourSpace *space, Parameter *tail);
 
+// An Option's one setting: `"type name" value` as pbrt's manual has it, or `"name" value` as pbrt reads it.
+Parameter *take_option(Lexer *lexer, Pool *pool);
+
 // A parameter whose type is among the bits of `types`, or NULL.
 const Parameter *find_parameter(Parameters *parameters, const char *name, uint32_t types);
 

@@ -278,5 +278,5 @@ bool read_pbrt(const char *path, Scene *scene, Warnings *warnings, Error *error)
     free(text.bytes);
     bool done = check_ending(&parser);
     free_parser(&parser);
-    return done && load_assets(scene, warnings, error) && finish_scene(scene, error);
+    return done && load_assets(scene, warnings, error) && finish_scene(scene, warnings, error);
 }

@@ -126,6 +126,8 @@ void read_named_material(Parser *parser);
 
 // shapes.c
 void read_shape(Parser *parser);
+// The RAY_ bits that "invisible" leaves.
+uint32_t get_visibility(Parser *parser);
 
 // lights.c
 void read_light_source(Parser *parser);

@@ -13,7 +13,7 @@ static void get_seed(Parser *parser)
 void read_option(Parser *parser)
 {
     Settings *settings = &parser->scene->settings;
-    read_parameters(parser, TARGET_NONE);
+    parser->parameters.first = take_option(parser->lexer, &parser->scratch);
     get_seed(parser);
     settings->has_jitter = !get_bool(&parser->parameters, "disablepixeljitter", !settings->has_jitter);
     ignore_parameters(&parser->parameters, "disablewavelengthjitter rendercoordsys wavefront");

@@ -88,7 +88,7 @@ static bool get_quadric(Parser *parser, Shape *shape)
            (shape->kind == SHAPE_DISK || shape->z_min < shape->z_max) && invert(&shape->to_world, &inverse);
 }
 
-static uint32_t get_visibility(Parser *parser)
+uint32_t get_visibility(Parser *parser)
 {
     static const char kinds[] = "camera shadow diffuse glossy transmission"; // in the order of the RAY_ bits
     const Parameter *hidden = find_parameter(&parser->parameters, "invisible", 1 << TYPE_STRING);

@@ -200,7 +200,9 @@ void read_object_begin(Parser *parser)
 
 void read_object_instance(Parser *parser)
 {
-    SceneInstance instance = {current_transform(parser), mention_object(parser, false), parser->place};
+    SceneInstance instance = {current_transform(parser), mention_object(parser, false), RAY_ALL, parser->place};
+    read_parameters(parser, TARGET_NONE);
+    instance.visible_to = get_visibility(parser);
     Transform inverse;
     if (invert(&instance.to_world, &inverse))
         (void)APPEND(parser->scene->instances, instance, parser->error);
