@@ -8,23 +8,20 @@
 #include <string.h>
 
 // Each struct with its last field, and those that follow a change of alignment.
+// clang-format off
 #define FIELDS(X) \
-    X(Affine, rows) \
-    X(NodeLinks, order) \
-    X(WideNode, planes) \
-    X(PackedNode, origin) X(PackedNode, present) X(PackedNode, planes) X(LeafAxis, word) X(TriangleLeaf, axes) \
-        X(TriangleRecord, face) X(Quadric, radius) X(Quadric, is_whole) X(Patch, vertices) X(AnalyticShape, as) \
-            X(Instance, root) X(Instance, to_render) X(Surface, first_light) X(ImageLevel, tiles) \
-                X(TiledImage, to_film_space) X(TiledImage, levels) X(Input, texture) \
-                    X(ImageParameters, max_anisotropy) X(NoiseParameters, variation) X(TextureStep, to_texture) \
-                        X(TextureStep, as) X(Material, inputs) X(AlbedoRequest, alpha_v) X(AlbedoRow, columns) \
-                            X(Distribution, count) X(TriangleLight, vertices) X(ShapeLight, shape) \
-                                X(PointLight, half_height) X(FarLight, is_equal_area) X(Light, share_end) X(Light, as) \
-                                    X(LightGroup, count) X(LightNode, parent_link) X(SceneHeader, srgb_to_film_space) \
-                                        X(Camera, shutter_close) X(FilmPass, film_offset) \
-                                            X(FilmLayout, filter_offsets) X(Run, ring_mask) X(Frame, film) \
-                                                X(Frame, run) X(Frame, render_origin) X(Frame, max_depth) \
-                                                    X(SegmentState, queues) X(SegmentReport, shadow_rays)
+    X(Affine, rows) X(NodeLinks, order) X(WideNode, planes) X(PackedNode, origin) X(PackedNode, present) \
+    X(PackedNode, planes) X(LeafAxis, word) X(TriangleLeaf, axes) X(TriangleRecord, face) X(Quadric, radius) \
+    X(Quadric, is_whole) X(Patch, vertices) X(AnalyticShape, as) X(Instance, root) X(Instance, to_render) \
+    X(Surface, first_light) X(ImageLevel, tiles) X(TiledImage, to_film_space) X(TiledImage, levels) \
+    X(Input, texture) X(ImageParameters, max_anisotropy) X(NoiseParameters, variation) X(TextureStep, to_texture) \
+    X(TextureStep, as) X(Material, inputs) X(AlbedoRequest, alpha_v) X(AlbedoRow, columns) X(Distribution, count) \
+    X(TriangleLight, vertices) X(ShapeLight, shape) X(PointLight, half_height) X(FarLight, is_equal_area) \
+    X(Light, share_end) X(Light, as) X(LightGroup, count) X(LightNode, parent_link) \
+    X(SceneHeader, srgb_to_film_space) X(Camera, shutter_close) X(FilmPass, film_offset) \
+    X(FilmLayout, filter_offsets) X(Run, ring_mask) X(Frame, film) X(Frame, run) X(Frame, render_origin) \
+    X(Frame, max_depth) X(SegmentState, queues) X(SegmentReport, shadow_rays)
+// clang-format on
 
 #define ON_HOST(Type, field) {#Type, #field, sizeof(Type), offsetof(Type, field)},
 #define IN_KERNEL(Type, field) "*out++ = sizeof(" #Type "); *out++ = __builtin_offsetof(" #Type ", " #field ");\n"

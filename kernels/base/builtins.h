@@ -20,6 +20,7 @@
 INLINE void prefetch_line(global const void *address)
 {
 #ifdef USE_AVX2
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): nothing else changes an address space
     __builtin_prefetch((const void *)(size_t)address);
 #else
     (void)address;
@@ -80,7 +81,9 @@ INLINE float root(float x)
 
 INLINE float3 root3(float3 x)
 {
-#ifdef USE_AVX2
+#if defined(USE_AVX2) && __clang_major__ >= 18
+    return __builtin_elementwise_sqrt(x.xyzz).xyz;
+#elif defined(USE_AVX2)
     return as_float4(__builtin_ia32_sqrtps(x.xyzz)).xyz;
 #else
     return sqrt(x);
@@ -89,7 +92,9 @@ INLINE float3 root3(float3 x)
 
 INLINE float8 root8(float8 x)
 {
-#ifdef USE_AVX2
+#if defined(USE_AVX2) && __clang_major__ >= 18
+    return __builtin_elementwise_sqrt(x);
+#elif defined(USE_AVX2)
     return __builtin_ia32_sqrtps256(x);
 #else
     return sqrt(x);

@@ -33,7 +33,7 @@ INLINE void group_min(local uint *least, uint value) { atomic_min(least, value);
 #endif
 
 // Shares the indices below `count` among the work-group.
-#define GROUP_FOR(index, count) for (uint index = group_rank(); index < (count); index += GROUP_SIZE)
+#define GROUP_FOR(index, count) for (uint index = group_rank(); (index) < (count); (index) += GROUP_SIZE)
 
 typedef struct {
     global float4 *paths;

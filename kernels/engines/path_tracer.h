@@ -137,6 +137,7 @@ INLINE bool begin_vertex(Tracer tracer, Vertex *vertex, uint index, bool is_shad
 {
     uint field = is_shadow ? PATH_SHADOW_RAY : PATH_RAY;
     vertex->index = index;
+
     vertex->ray = load_ray(tracer.segment, index, field);
     vertex->hit = load_hit(tracer.segment, index, field);
     locate_hit(tracer.heap, vertex->ray, vertex->hit, &vertex->point);
@@ -154,6 +155,7 @@ INLINE bool begin_vertex(Tracer tracer, Vertex *vertex, uint index, bool is_shad
     return false;
 }
 
+// NOLINTBEGIN(clang-analyzer-core.*): it cannot tell that each loop of scatter() covers the same vertices
 INLINE void shade_vertex(Heap heap, Vertex *vertex)
 {
     const SurfacePoint *point = &vertex->point;
@@ -281,6 +283,8 @@ INLINE void leave_vertex(Tracer tracer, Vertex *vertex)
     uint has_shadow = largest(errand.light) > 0;
     route_path(tracer.segment, vertex->index, errand.next_queue + has_shadow * (QUEUE_SHADOW - errand.next_queue));
 }
+
+// NOLINTEND(clang-analyzer-core.*)
 
 // One loop a step: a CPU overlaps the short turns of each, where one long chain of roots and divisions
 // would leave it waiting.

@@ -21,6 +21,9 @@ typedef struct {
     Hit start, hit; // hit.t is the end of the ray's range
 } Query;
 
+// Puts z last, else y, else x. By masks, because an index would move a GPU's query out of its registers.
+#define TURN_AXES(v, along_z, along_y) ((along_z) ? (v) : (along_y) ? (v).zxy : (v).yzx)
+
 INLINE void aim_query(Query *query, float3 origin, float3 direction, Address instance)
 {
     query->origin.xyz = origin;
@@ -33,12 +36,10 @@ INLINE void aim_query(Query *query, float3 origin, float3 direction, Address ins
     sign >>= 31;
     query->near_side = (uint4)(sign, sign.x | sign.y << 1 | sign.z << 2);
 
-    uint z = size.z > max1(size.x, size.y) ? 2 : size.y > size.x;
-    uint x = 0x9U >> 2 * z & 3, y = 0x12U >> 2 * z & 3; // z + 1 and z + 2, modulo 3
-    const float *o = (const float *)&query->origin, *d = (const float *)&query->direction;
-    query->axes.xyz = (uint3)(x, y, z);
-    query->sheared_origin.xyz = (float3)(o[x], o[y], o[z]);
-    query->shear.xy = -(float2)(d[x], d[y]) * ((const float *)&query->inverse)[z];
+    int3 along_z = size.zzz > max3(size.xxx, size.yyy), along_y = size.yyy > size.xxx;
+    query->axes.xyz = TURN_AXES((uint3)(0, 1, 2), along_z, along_y);
+    query->sheared_origin.xyz = TURN_AXES(origin, along_z, along_y);
+    query->shear.xy = -TURN_AXES(direction, along_z, along_y).xy * TURN_AXES(inverse, along_z, along_y).z;
 
     query->instance = instance;
     query->own_leaf = instance == query->start.instance ? query->start.leaf : 0;

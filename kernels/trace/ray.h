@@ -60,7 +60,7 @@ INLINE bool hit_triangle(Hit hit) { return (hit.leaf & BVH_KIND_BITS) == BVH_TRI
 
 INLINE float3 leaf_corner(global const TriangleLeaf *leaf, uint lane, uint corner)
 {
-    size_t element = corner * LEAF_TRIANGLES + (size_t)lane;
+    size_t element = (size_t)corner * LEAF_TRIANGLES + lane;
     return (float3)(leaf->axes[0].coordinates[element], leaf->axes[1].coordinates[element],
                     leaf->axes[2].coordinates[element]);
 }

@@ -33,7 +33,7 @@ INLINE void schedule(Heap heap, Agenda *agenda, Walker *walker, uint link, uint 
 {
     global const uchar *next = BVH_RECORD(heap, uchar, link);
 #pragma unroll
-    for (int line = 0; line < 4; ++line)
+    for (size_t line = 0; line < 4; ++line)
         prefetch_line(next + 64 * line);
     *agenda->at_node = *agenda->at_triangles = *agenda->at_other = walker;
     uint lengthened = count << (link & BVH_KIND_BITS);
