@@ -17,13 +17,12 @@ enum { READ_STEP = 1 << 28 };
 static bool read_stream(gzFile stream, const char *path, size_t expected, Bytes *contents, Error *error)
 {
     ARRAY(char) text = {0};
-    int got = 1;
-    while (got > 0 && RESERVE(text, larger(expected, text.count) + 2, error)) {
+    int got = 1, code = Z_OK;
+    while (got > 0 && code == Z_OK && RESERVE(text, larger(expected, text.count) + 2, error)) {
         got = gzread(stream, text.items + text.count, (unsigned)smaller(text.capacity - text.count - 1, READ_STEP));
         text.count += got > 0 ? (size_t)got : 0;
+        gzerror(stream, &code); // now, because the next read may clear it
     }
-    int code = Z_OK;
-    gzerror(stream, &code);
     if (code != Z_OK)
         set_error(error, STATUS_BAD_INPUT, "cannot read %s: %s", path,
                   code == Z_ERRNO ? strerror(errno) : "its gzip data is damaged or cut off");

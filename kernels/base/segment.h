@@ -6,7 +6,9 @@
 #include "base/builtins.h"
 #include "shared/wave.h"
 
-#define STAGE kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+// The hint keeps Intel's CPU runtime from vectorising across work-items. When it does, calls of OUTLINE
+// functions give wrong results, and inlining them all takes it minutes.
+#define STAGE kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1), vec_type_hint(float8))) void
 
 #ifdef PROFILE_CPU
 
