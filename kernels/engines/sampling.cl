@@ -54,6 +54,7 @@ INLINE void start_path(Heap heap, Segment segment, global const Frame *frame, gl
         slot[SLOT_PASSES + pass] = 0;
 }
 
+// NOLINTBEGIN(clang-analyzer-core.*): it follows one work-item, and misses what the others write
 // Refills the segment with the run's samples below `limit`.
 STAGE generate(WAVE_PARAMETERS, global const Frame *restrict frame, global float4 *restrict slots, uint limit,
                HEAP_PARAMETERS)
@@ -95,3 +96,4 @@ STAGE report(WAVE_PARAMETERS, global SegmentReport *reports)
         segment.state->rays = segment.state->shadow_rays = 0;
     }
 }
+// NOLINTEND(clang-analyzer-core.*)

@@ -10,6 +10,7 @@ typedef struct {
     uchar kinds[SEGMENT_PATHS];
 } ShadingOrder;
 
+// NOLINTBEGIN(clang-analyzer-core.*): it follows one work-item, and misses what the others write
 // Sorts the segment's hits by kind of material, so that neighbours run the same code. Shadow layers come last.
 INLINE uint sort_hits(Heap heap, Segment segment, GROUP_SHARED ShadingOrder *order)
 {
@@ -65,3 +66,4 @@ STAGE shade(WAVE_PARAMETERS, global const Frame *restrict frame, global float4 *
     }
     close_segment(segment);
 }
+// NOLINTEND(clang-analyzer-core.*)
