@@ -116,7 +116,8 @@ def measure_twin(bench: Bench, name: str) -> None:
         for seed in range(1, bench.trials + 1):
             for who, render in renderers.items():
                 seconds[who].append(render(SAMPLES, seed, trial))
-                errors[who].append(np.mean((read_image(trial) - references[who]) ** 2 / (references[who] ** 2 + 0.01)))
+                relative = (read_image(trial) - references[who]) ** 2 / (references[who] ** 2 + 0.01)
+                errors[who].append(float(relative.mean()))
         blender.communicate()
     speed = statistics.median(seconds["cycles"]) / statistics.median(seconds["tessera"])
     quiet = statistics.mean(errors["cycles"]) / statistics.mean(errors["tessera"])
