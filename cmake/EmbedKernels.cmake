@@ -1,5 +1,5 @@
 # Writes OUTPUT, a C file that holds every kernel file below FOLDER. Run with cmake -P.
-file(GLOB_RECURSE names RELATIVE "${FOLDER}" "${FOLDER}/*.h" "${FOLDER}/*.cl")
+file(GLOB_RECURSE names RELATIVE "${FOLDER}" "${FOLDER}/*.h" "${FOLDER}/*.cl" "${FOLDER}/*.vfl")
 list(SORT names)
 set(texts "")
 set(table "")

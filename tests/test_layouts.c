@@ -20,7 +20,10 @@
     X(Light, share_end) X(Light, as) X(LightGroup, count) X(LightNode, parent_link) \
     X(SceneHeader, srgb_to_film_space) X(Camera, shutter_close) X(FilmPass, film_offset) \
     X(FilmLayout, filter_offsets) X(Run, ring_mask) X(Frame, film) X(Frame, run) X(Frame, render_origin) \
-    X(Frame, max_depth) X(SegmentState, queues) X(SegmentReport, shadow_rays)
+    X(Frame, max_depth) X(SegmentState, queues) X(SegmentReport, fault) \
+    X(SegmentState, shader_starts) X(ShaderString, images) X(ShaderValue, values) X(Message, components) \
+    X(ShaderUse, space) X(Attribute, values) X(ShapeFacts, face_shift) X(ShadingHeader, light_count) \
+    X(SceneHeader, shading) X(Surface, facts) X(Frame, from_ndc)
 // clang-format on
 
 #define ON_HOST(Type, field) {#Type, #field, sizeof(Type), offsetof(Type, field)},

@@ -2,6 +2,7 @@
 #ifndef TESSERA_API_INTERNAL_H
 #define TESSERA_API_INTERNAL_H
 
+#include "base/warnings.h"
 #include "image/picture.h"
 #include "scene/scene.h"
 #include "tessera.h"
@@ -9,6 +10,7 @@
 struct TesseraScene {
     Scene scene;
     double load_seconds;
+    Engine checked_engine; // the one that its warnings were given for
 };
 
 struct TesseraPicture {
@@ -20,7 +22,11 @@ struct TesseraPicture {
 TesseraStatus publish(const Error *outcome, TesseraError *error);
 
 bool check_options(const TesseraOptions *options, Error *error);
-bool apply_options(const TesseraOptions *options, Settings *settings, Error *error);
+bool apply_options(const TesseraOptions *options, const Scene *scene, Settings *settings, Error *error);
+Engine chosen_engine(const TesseraOptions *options, const Scene *scene);
+
+// Warns of the surface shaders that set nothing for this engine to show.
+bool warn_of_black_shaders(const Scene *scene, Engine engine, Warnings *warnings, Error *error);
 
 // Sets the most threads for the calling thread's work, unless that is 0. Returns the limit before.
 int limit_threads(int64_t threads);

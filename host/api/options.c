@@ -1,9 +1,11 @@
 #include "api/internal.h"
 
+#include "base/spelling.h"
 #include "render/film.h"
 
 #include <float.h>
 #include <omp.h>
+#include <stdio.h>
 #include <string.h>
 
 TesseraOptions tessera_default_options(void)
@@ -23,15 +25,57 @@ static bool check_range(const char *name, double value, double low, double high,
            FAIL(error, STATUS_BAD_OPTION, "%s must be from %.10g to %.10g, not %.10g", name, low, high, value);
 }
 
-static bool parse_passes(const char *list, uint32_t *passes, Error *error)
+// The widest export of that name, with no components if there is none.
+static ExportPass find_export(const Scene *scene, const char *name, Guess *guess)
+{
+    ExportPass found = {0};
+    for (size_t i = 0; i < scene->shaders.count; ++i) {
+        const Shader *shader = scene->shaders.items + i;
+        for (size_t k = 0; k < shader->parameter_count && shader->context == CONTEXT_SURFACE; ++k) {
+            const ShaderParameter *parameter = shader->parameters + k;
+            if (!parameter->is_export || !is_plain_parameter(parameter))
+                continue;
+            consider_name(guess, parameter->name);
+            if (strcmp(parameter->name, name) == 0 && kind_components(parameter->kind) > found.components)
+                found = (ExportPass){parameter->name, kind_components(parameter->kind)};
+        }
+    }
+    return found;
+}
+
+static bool add_export(const Scene *scene, const char *name, Settings *settings, Error *error)
+{
+    Guess guess = start_guess(name);
+    ExportPass pass = find_export(scene, name, &guess);
+    if (!pass.components)
+        return FAIL(error, STATUS_BAD_OPTION,
+                    "there is no pass \"%s\"%s%s%s; the passes are depth, position, uv and the "
+                    "exports of the scene's surface shaders",
+                    name, HINT(guess));
+    if (pass.components == 1 && strlen(name) == 1 && strchr("RGBAZ", *name))
+        return FAIL(error, STATUS_BAD_OPTION, "the export %s has the name of one of the picture's own channels", name);
+    for (uint32_t k = 0; k < settings->export_count; ++k)
+        if (strcmp(settings->exports[k].name, name) == 0)
+            return true;
+    if (settings->export_count == MAX_EXPORT_PASSES)
+        return FAIL(error, STATUS_BAD_OPTION, "at most %d exports can be passes", MAX_EXPORT_PASSES);
+    settings->exports[settings->export_count++] = pass;
+    return true;
+}
+
+static bool parse_passes(const char *list, const Scene *scene, Settings *settings, Error *error)
 {
     for (; list && *list; list += *list == ',') {
+        char name[CHANNEL_NAME_SIZE - 2];
         size_t length = strcspn(list, ",");
+        if (length >= sizeof name)
+            return FAIL(error, STATUS_BAD_OPTION, "the name of a pass may have at most %zu letters", sizeof name - 1);
+        snprintf(name, sizeof name, "%.*s", (int)length, list);
         int kind = pass_named(list, length);
-        if (kind < 0)
-            return FAIL(error, STATUS_BAD_OPTION, "there is no pass \"%.*s\"; the passes are depth, position and uv",
-                        (int)length, list);
-        *passes |= 1U << kind;
+        if (kind >= 0)
+            settings->passes |= 1U << kind;
+        else if (!add_export(scene, name, settings, error))
+            return false;
         list += length;
     }
     return true;
@@ -47,14 +91,13 @@ static bool check_size(int64_t width, int64_t height, Error *error)
 bool check_options(const TesseraOptions *options, Error *error)
 {
     const double *crop = options->crop;
-    uint32_t passes = 0;
     if (options->crop_unit != TESSERA_SCENE_CROP &&
         !(crop[0] >= 0 && crop[1] >= 0 && crop[0] < crop[2] && crop[1] < crop[3]))
         return FAIL(error, STATUS_BAD_OPTION, "the crop from %g,%g to %g,%g holds no pixel", crop[0], crop[1], crop[2],
                     crop[3]);
-    if (options->filter > TESSERA_GAUSSIAN || options->profile > TESSERA_GPU_PROFILE ||
-        options->crop_unit > TESSERA_CROP_SHARES)
-        return FAIL(error, STATUS_BAD_OPTION, "the filter, profile or crop unit is not one of its enumeration");
+    if (options->engine > TESSERA_RAYTRACE || options->filter > TESSERA_GAUSSIAN ||
+        options->profile > TESSERA_GPU_PROFILE || options->crop_unit > TESSERA_CROP_SHARES)
+        return FAIL(error, STATUS_BAD_OPTION, "the engine, filter, profile or crop unit is not one of its enumeration");
     return check_range("the width", (double)options->width, 1, MAX_IMAGE_SIDE, error) &&
            check_range("the height", (double)options->height, 1, MAX_IMAGE_SIDE, error) &&
            check_size(options->width, options->height, error) &&
@@ -64,8 +107,7 @@ bool check_options(const TesseraOptions *options, Error *error)
            check_range("the filter's width", options->filter_width, 0, MAX_FILTER_WIDTH, error) &&
            check_range("clamp-direct", options->clamp_direct, 0, FLT_MAX, error) &&
            check_range("clamp-indirect", options->clamp_indirect, 0, FLT_MAX, error) &&
-           check_range("threads", (double)options->threads, 0, 65536, error) &&
-           parse_passes(options->passes, &passes, error);
+           check_range("threads", (double)options->threads, 0, 65536, error);
 }
 
 TesseraStatus tessera_check_options(const TesseraOptions *options, TesseraError *error)
@@ -103,10 +145,18 @@ static bool apply_crop(const TesseraOptions *options, Settings *settings, Error 
                 settings->height);
 }
 
-bool apply_options(const TesseraOptions *options, Settings *settings, Error *error)
+Engine chosen_engine(const TesseraOptions *options, const Scene *scene)
+{
+    return options->engine == TESSERA_SCENE_ENGINE ? scene->settings.engine
+                                                   : (Engine)(options->engine - TESSERA_PBRRAYTRACE);
+}
+
+bool apply_options(const TesseraOptions *options, const Scene *scene, Settings *settings, Error *error)
 {
     if (!check_options(options, error))
         return false;
+    *settings = scene->settings;
+    settings->engine = chosen_engine(options, scene);
     override(&settings->width, options->width);
     override(&settings->height, options->height);
     override(&settings->samples, options->samples);
@@ -119,7 +169,7 @@ bool apply_options(const TesseraOptions *options, Settings *settings, Error *err
     settings->is_transparent |= options->transparent;
     settings->samples_all_lights |= options->all_lights;
     return check_size(settings->width, settings->height, error) &&
-           parse_passes(options->passes, &settings->passes, error) && apply_crop(options, settings, error);
+           parse_passes(options->passes, scene, settings, error) && apply_crop(options, settings, error);
 }
 
 int limit_threads(int64_t threads)

@@ -64,7 +64,7 @@ static bool add_figures(cJSON *object, const Figure *figures, size_t count)
 
 static bool describe_stats(const TesseraStats *stats, double total_seconds, cJSON *root)
 {
-    // The path tracer dices nothing and runs no shader of a user's.
+    // The ray tracing engines dice nothing.
     const Figure counts[] = {{"width", stats->width},
                              {"height", stats->height},
                              {"spp", stats->samples},
@@ -73,7 +73,7 @@ static bool describe_stats(const TesseraStats *stats, double total_seconds, cJSO
                              {"shadow_rays", (double)stats->shadow_rays},
                              {"micropolygons", 0},
                              {"visibility_samples", 0},
-                             {"surface_shader_runs", 0},
+                             {"surface_shader_runs", (double)stats->surface_shader_runs},
                              {"kernels_compiled", stats->kernels_compiled},
                              {"clamp_indirect", stats->clamp_indirect}};
     const Figure seconds[] = {{"load", stats->load_seconds},

@@ -56,7 +56,7 @@ static bool render_on(Device *device, const TesseraScene *scene, const Settings 
     if (!render_scene(&scene->scene, settings, device, profile, (Progress){pass_progress, &options}, &result->picture,
                       &figures, error))
         return false;
-    result->stats = (TesseraStats){.engine = "pbrraytrace",
+    result->stats = (TesseraStats){.engine = settings->engine == ENGINE_RAYTRACE ? "raytrace" : "pbrraytrace",
                                    .profile = profile.name,
                                    .width = result->picture.width,
                                    .height = result->picture.height,
@@ -64,6 +64,7 @@ static bool render_on(Device *device, const TesseraScene *scene, const Settings 
                                    .paths = figures.counts.paths,
                                    .rays = figures.counts.rays,
                                    .shadow_rays = figures.counts.shadow_rays,
+                                   .surface_shader_runs = figures.counts.shader_runs,
                                    .kernels_compiled = figures.kernels_compiled,
                                    .clamp_indirect = settings->clamp_indirect,
                                    .load_seconds = scene->load_seconds,
@@ -81,8 +82,13 @@ TesseraStatus tessera_render(const TesseraScene *scene, const TesseraOptions *op
                              TesseraError *error)
 {
     Error outcome = {0};
-    Settings settings = scene->scene.settings;
-    *picture = apply_options(options, &settings, &outcome) ? ALLOCATE(TesseraPicture, 1, &outcome) : NULL;
+    Settings settings;
+    Warnings warnings = {.handler = options->on_warning, .user = options->user, .is_strict = options->strict};
+    bool is_ready = apply_options(options, &scene->scene, &settings, &outcome) &&
+                    (settings.engine == scene->checked_engine ||
+                     warn_of_black_shaders(&scene->scene, settings.engine, &warnings, &outcome));
+    table_free(&warnings.seen);
+    *picture = is_ready ? ALLOCATE(TesseraPicture, 1, &outcome) : NULL;
     if (!*picture)
         return publish(&outcome, error);
     Device device = {0};

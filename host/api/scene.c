@@ -17,6 +17,30 @@ TesseraStatus publish(const Error *outcome, TesseraError *error)
 
 const char *tessera_version(void) { return TESSERA_VERSION; }
 
+bool warn_of_black_shaders(const Scene *scene, Engine engine, Warnings *warnings, Error *error)
+{
+    for (uint32_t binding = 1; binding <= scene->bindings.count; ++binding) {
+        const Shader *shader = bound_shader(scene, binding);
+        bool has_pbr = shader->sets_bsdf || shader->sets_emission;
+        Place place = scene->bindings.items[binding - 1].place;
+        if (shader->context == CONTEXT_SURFACE && engine == ENGINE_PBRRAYTRACE && !has_pbr)
+            warn(warnings, error, place, "%s never sets F, so it is black in the PBR engines%s", shader->path,
+                 shader->sets_colour ? "; --engine raytrace shows its Cf" : "");
+        if (engine == ENGINE_RAYTRACE && has_pbr && !shader->sets_colour)
+            warn(warnings, error, place, "%s never sets Cf, so it is black in the classic engines", shader->path);
+    }
+    return error->status == STATUS_OK;
+}
+
+static bool read_scene(const char *path, const TesseraOptions *options, TesseraScene *result, Warnings *warnings,
+                       Error *error)
+{
+    if (!read_pbrt(path, &result->scene, warnings, error))
+        return false;
+    result->checked_engine = chosen_engine(options, &result->scene);
+    return warn_of_black_shaders(&result->scene, result->checked_engine, warnings, error);
+}
+
 TesseraStatus tessera_load_scene(const char *path, const TesseraOptions *options, TesseraScene **scene,
                                  TesseraError *error)
 {
@@ -27,7 +51,7 @@ TesseraStatus tessera_load_scene(const char *path, const TesseraOptions *options
     Warnings warnings = {.handler = options->on_warning, .user = options->user, .is_strict = options->strict};
     int threads = limit_threads(options->threads);
     double start = clock_seconds();
-    if (read_pbrt(path, &(*scene)->scene, &warnings, &outcome)) {
+    if (read_scene(path, options, *scene, &warnings, &outcome)) {
         (*scene)->load_seconds = clock_seconds() - start;
     } else {
         tessera_free_scene(*scene);
@@ -55,7 +79,8 @@ TesseraContents tessera_scene_contents(const TesseraScene *loaded)
                                 .materials = scene->materials.count - 1, // not the default one
                                 .textures = scene->textures.count,
                                 .images = scene->images.count,
-                                .lights = scene->lights.count};
+                                .lights = scene->lights.count,
+                                .shaders = scene->shaders.count};
     for (size_t i = 0; i < scene->shapes.count; ++i) {
         const Shape *shape = scene->shapes.items + i;
         *(shape_has_triangles(shape)  ? &contents.triangles

@@ -161,3 +161,12 @@ char *path_beside(const char *beside, const char *path, Error *error)
     // Only the command line may name standard input.
     return format_text(error, "%.*s%s%s", folder, beside, folder == 0 && strcmp(path, "-") == 0 ? "./" : "", path);
 }
+
+char *typed_path(const char *beside, const char *path, Error *error)
+{
+    char *resolved = path_beside(beside, path, error);
+    if (resolved && strchr(path, '\\') && !file_exists(resolved))
+        for (char *c = resolved + strlen(resolved) - strlen(path); *c; ++c)
+            *c = (char)(*c == '\\' ? '/' : *c);
+    return resolved;
+}

@@ -35,4 +35,7 @@ bool has_extension(const char *path, const char *extension);
 // Resolves `path` against the folder of the file `beside`. Release the result with free.
 char *path_beside(const char *beside, const char *path, Error *error);
 
+// The same for a path from a user's file, whose backslashes separate folders unless such a file exists.
+char *typed_path(const char *beside, const char *path, Error *error);
+
 #endif

@@ -95,3 +95,9 @@ Affine to_affine(Transform t)
         affine.rows[row] = vec_float4(transform_row(&t, row), t.m[row][3]);
     return affine;
 }
+
+Transform without_scale(const Transform *t)
+{
+    Vec3 z = vec_unit(transform_column(t, 2)), y = vec_unit(vec_cross(z, transform_column(t, 0))), x = vec_cross(y, z);
+    return transform_from_columns(x, vec_scale(y, determinant(t) < 0 ? -1 : 1), z, vec_splat(0));
+}

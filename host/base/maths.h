@@ -92,6 +92,9 @@ bool invert(const Transform *t, Transform *inverse);
 // Transforms normals, up to their length. It exists for flattening transforms too.
 Transform normal_transform(const Transform *t);
 
+// The rotation or reflection that is nearest in spirit: z keeps its direction.
+Transform without_scale(const Transform *t);
+
 // The factor of a transform that scales all directions alike, else 0.
 double uniform_scale(const Transform *t);
 

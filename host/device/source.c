@@ -11,17 +11,22 @@ typedef struct {
 
 static bool copy_lines(Flattener *flattener, const char *name, const char *text);
 
+const KernelFile *find_kernel_file(const char *name, size_t length)
+{
+    for (const KernelFile *file = KERNEL_FILES; file < KERNEL_FILES + KERNEL_FILE_COUNT; ++file)
+        if (strlen(file->name) == length && memcmp(file->name, name, length) == 0)
+            return file;
+    return NULL;
+}
+
 static bool include_file(Flattener *flattener, const char *name, size_t length)
 {
-    for (size_t i = 0; i < KERNEL_FILE_COUNT; ++i) {
-        const KernelFile *file = KERNEL_FILES + i;
-        if (strlen(file->name) != length || memcmp(file->name, name, length) != 0)
-            continue;
-        bool is_first = !flattener->is_included[i];
-        flattener->is_included[i] = true;
-        return !is_first || copy_lines(flattener, file->name, file->text);
-    }
-    return FAIL(flattener->error, STATUS_DEVICE, "there is no kernel file %.*s", (int)length, name);
+    const KernelFile *file = find_kernel_file(name, length);
+    if (!file)
+        return FAIL(flattener->error, STATUS_DEVICE, "there is no kernel file %.*s", (int)length, name);
+    bool is_first = !flattener->is_included[file - KERNEL_FILES];
+    flattener->is_included[file - KERNEL_FILES] = true;
+    return !is_first || copy_lines(flattener, file->name, file->text);
 }
 
 static bool copy_lines(Flattener *flattener, const char *name, const char *text)

@@ -7,10 +7,10 @@
 
 #include <stddef.h>
 
-enum { PICTURE_MAX_CHANNELS = 64 };
+enum { PICTURE_MAX_CHANNELS = 128, CHANNEL_NAME_SIZE = 128 };
 
 typedef struct {
-    const char *name;
+    char name[CHANNEL_NAME_SIZE];
     bool is_colour; // data keeps full precision in every file
 } PictureChannel;
 

@@ -28,6 +28,7 @@ typedef struct {
 } TesseraError;
 
 typedef enum { TESSERA_BUILDING, TESSERA_COMPILING, TESSERA_RENDERING } TesseraStage;
+typedef enum { TESSERA_SCENE_ENGINE, TESSERA_PBRRAYTRACE, TESSERA_RAYTRACE } TesseraEngine;
 typedef enum { TESSERA_SCENE_FILTER, TESSERA_BOX, TESSERA_TRIANGLE, TESSERA_GAUSSIAN } TesseraFilter;
 typedef enum { TESSERA_DEVICE_PROFILE, TESSERA_CPU_PROFILE, TESSERA_GPU_PROFILE } TesseraProfile;
 typedef enum { TESSERA_SCENE_CROP, TESSERA_CROP_PIXELS, TESSERA_CROP_SHARES } TesseraCropUnit;
@@ -46,7 +47,8 @@ typedef struct {
     double filter_width; // in pixels; 0 is the filter's usual width
     double clamp_direct, clamp_indirect;
     bool transparent, all_lights;
-    const char *passes; // names with commas between them, or NULL
+    const char *passes; // names of passes and of shaders' exports, with commas between them, or NULL
+    TesseraEngine engine;
 
     const char *device; // an index, part of a name, "gpu" or "cpu"; NULL takes TESSERA_DEVICE or the best one
     TesseraProfile profile;
@@ -74,13 +76,14 @@ typedef struct {
     uint64_t shapes, triangles, patches, quadrics, objects, instances;
     uint64_t materials, textures, images, image_bytes;
     uint64_t lights, emitting_shapes;
+    uint64_t shaders; // files
 } TesseraContents;
 
 typedef struct {
     char device[256];
     const char *engine, *profile;
     uint32_t width, height, samples; // of what was rendered
-    uint64_t paths, rays, shadow_rays;
+    uint64_t paths, rays, shadow_rays, surface_shader_runs;
     uint32_t kernels_compiled;
     double clamp_indirect;
     double load_seconds, compile_seconds, geometry_seconds, render_seconds;

@@ -55,21 +55,33 @@ bool pack_scene(const Scene *scene, const Settings *settings, Device *device, Pr
                      .images = ALLOCATE(Address, scene->images.count + 1, error),
                      .textures = ALLOCATE(Address, scene->textures.count + 1, error),
                      .materials = ALLOCATE(Address, scene->materials.count + 1, error),
-                     .material_needs_uv = ALLOCATE(bool, scene->materials.count + 1, error)};
+                     .material_flags = ALLOCATE(uint32_t, scene->materials.count + 1, error),
+                     .bindings = ALLOCATE(Address, scene->bindings.count + 1, error),
+                     .shader_uses = ALLOCATE(ShaderUse, scene->shaders.count + 1, error),
+                     .shaders = &result->shaders};
     bool done = !packer_failed(&packer) && create_heap(&result->heap, error) &&
-                lay_out_scene(scene, &packer.layout, error) && pack_header(&packer) && pack_surfaces(&packer) &&
-                pack_lights(&packer);
+                lay_out_scene(scene, &packer.layout, error) && pack_header(&packer) && begin_shaders(&packer) &&
+                pack_surfaces(&packer) && pack_lights(&packer);
+    if (done) {
+        end_shaders(&packer);
+        result->shading = heap_header(&result->heap)->shading;
+    }
     size_t before_bvh = result->heap.size;
     done = done && build_bvh(&packer.layout, profile.nodes, &result->heap, error);
     result->geometry_bytes = packer.surface_bytes + result->heap.size - before_bvh;
     result->origin = packer.layout.origin;
     result->features = packer.features;
+    result->mixes_shaders = packer.mixes_shaders;
     free_layout(&packer.layout);
     table_free(&packer.albedo_tables);
     free(packer.images);
     free(packer.textures);
     free(packer.materials);
-    free(packer.material_needs_uv);
+    free(packer.material_flags);
+    free(packer.bindings);
+    free(packer.shader_uses);
+    table_free(&packer.names);
+    table_free(&packer.imports);
     return done;
 }
 
@@ -107,6 +119,11 @@ void free_device_scene(DeviceScene *scene)
     free_heap(&scene->heap, scene->device);
     for (int k = 0; k < PROGRAM_COUNT; ++k)
         free_program(scene->programs + k);
+    for (size_t i = 0; i < scene->shaders.count; ++i) {
+        free_shader_code(&scene->shaders.items[i].code);
+        free_program(&scene->shaders.items[i].program);
+    }
+    free(scene->shaders.items);
     free(scene->albedo.requests.items);
     free(scene->albedo.rows.items);
     *scene = (DeviceScene){0};

@@ -7,7 +7,15 @@
 #include "render/profile.h"
 #include "render/progress.h"
 
-typedef enum { PROGRAM_SAMPLING, PROGRAM_TRACING, PROGRAM_SHADING, PROGRAM_ALBEDO, PROGRAM_COUNT } ProgramKind;
+typedef enum {
+    PROGRAM_SAMPLING,
+    PROGRAM_TRACING,
+    PROGRAM_SHADING,
+    PROGRAM_ALBEDO,
+    PROGRAM_DISPATCHING,
+    PROGRAM_SERVING,
+    PROGRAM_COUNT
+} ProgramKind;
 
 typedef struct {
     Device *device;
@@ -17,13 +25,18 @@ typedef struct {
     uint32_t features;
     AlbedoOrders albedo;
     Program programs[PROGRAM_COUNT];
-    size_t geometry_bytes; // the BVH, with triangles and their vertex attributes
+    DeviceShaders shaders;
+    ShadingHeader shading;
+    bool mixes_shaders;
+    uint32_t kernels_compiled; // and not taken from the cache
+    size_t geometry_bytes;     // the BVH, with triangles and their vertex attributes
 } DeviceScene;
 
 // The three steps, in order. Free the result whether or not they succeed.
 bool pack_scene(const Scene *scene, const Settings *settings, Device *device, Profile profile, DeviceScene *result,
                 Error *error);
-// `wanted` has a bit for each ProgramKind. The albedo program is built whenever the scene needs it.
+// `wanted` has a bit for each ProgramKind. Shaders, their stages and the albedo program are built whenever the
+// scene needs them.
 bool build_kernels(DeviceScene *scene, uint32_t wanted, Progress progress, Error *error);
 bool upload_scene(DeviceScene *scene, Error *error);
 

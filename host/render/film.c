@@ -2,6 +2,7 @@
 
 #include "scene/spectrum.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { FILTER_CELLS = 4096 };
@@ -11,7 +12,7 @@ static const struct {
     uint32_t filter;
     bool is_colour;
     const char *channels[3];
-} PASSES[PASS_KINDS] = {
+} PASSES[PASS_EXPORT] = {
     [PASS_DEPTH] = {"depth", PASS_FIRST_SAMPLE, false, {"Z"}},
     [PASS_POSITION] = {"position", PASS_FIRST_SAMPLE, false, {"position.X", "position.Y", "position.Z"}},
     [PASS_UV] = {"uv", PASS_FILTERED, false, {"uv.U", "uv.V"}},
@@ -19,7 +20,7 @@ static const struct {
 
 int pass_named(const char *name, size_t length)
 {
-    for (int kind = 0; kind < PASS_KINDS; ++kind)
+    for (int kind = 0; kind < PASS_EXPORT; ++kind)
         if (strlen(PASSES[kind].name) == length && strncmp(name, PASSES[kind].name, length) == 0)
             return kind;
     return -1;
@@ -71,14 +72,19 @@ static FilmLayout describe_film(const Scene *scene, const Settings *settings)
                        .clamp_direct = (float)(settings->clamp_direct / gain),
                        .clamp_indirect = (float)(settings->clamp_indirect / gain),
                        .max_component = (float)(settings->max_component / gain)};
-    for (uint32_t kind = 0; kind < PASS_KINDS; ++kind) {
+    for (uint32_t kind = 0; kind < PASS_EXPORT; ++kind) {
         if (!(settings->passes >> kind & 1))
             continue;
-        FilmPass pass = {kind, PASSES[kind].filter, 0, film.pixel_floats};
+        FilmPass pass = {kind, PASSES[kind].filter, 0, film.pixel_floats, 0};
         while (pass.channels < COUNT_OF(PASSES[kind].channels) && PASSES[kind].channels[pass.channels])
             ++pass.channels;
         film.pixel_floats += pass.channels;
         film.passes[film.pass_count++] = pass;
+    }
+    for (uint32_t k = 0; k < settings->export_count; ++k) {
+        film.passes[film.pass_count++] =
+            (FilmPass){PASS_EXPORT, PASS_FILTERED, settings->exports[k].components, film.pixel_floats, k + 1};
+        film.pixel_floats += settings->exports[k].components;
     }
     film.slot_size = SLOT_PASSES + film.pass_count;
     for (int axis = 0; axis < 2 && settings->has_jitter; ++axis)
@@ -113,13 +119,51 @@ static Camera describe_camera(const SceneCamera *source, const Settings *setting
     return camera;
 }
 
+// From the space that shaders work in. x and y run from 0 to 1 across the picture, from its bottom left.
+static Transform shading_to_ndc(const SceneCamera *source, const Camera *camera, const Settings *settings)
+{
+    Transform to_camera = identity_transform();
+    invert(&source->to_world, &to_camera);
+    Transform turn = without_scale(&source->to_world);
+    for (int row = 0; row < 3; ++row)
+        to_camera.m[row][3] = 0;
+    double x = 1 / ((double)camera->step[0] * settings->width), y = -1 / ((double)camera->step[1] * settings->height);
+    Transform project = {{{x, 0, 0, 0}, {0, y, 0, 0}, {0, 0, 1, 0}}};
+    int column = source->kind == CAMERA_ORTHOGRAPHIC ? 3 : 2;
+    project.m[0][column] = -x * camera->corner[0];
+    project.m[1][column] = 1 - y * camera->corner[1];
+    project = compose(project, compose(to_camera, turn));
+    double depth = 1 / project.m[2][2], across = source->kind == CAMERA_ORTHOGRAPHIC ? 1 : depth;
+    return compose(scaling((Vec3){across, across, depth}), project);
+}
+
 Frame describe_frame(const Scene *scene, const Settings *settings, Vec3 origin)
 {
-    return (Frame){.camera = describe_camera(&scene->camera, settings, origin),
+    const Transform *to_world = &scene->camera.to_world;
+    Camera camera = describe_camera(&scene->camera, settings, origin);
+    Transform to_ndc = shading_to_ndc(&scene->camera, &camera, settings), from_ndc = identity_transform();
+    invert(&to_ndc, &from_ndc);
+    return (Frame){.camera = camera,
                    .film = describe_film(scene, settings),
                    .render_origin = vec_float4(origin, 0),
+                   .from_shading_space = to_affine(
+                       compose(translation(vec_sub(transform_column(to_world, 3), origin)), without_scale(to_world))),
+                   .to_ndc = to_affine(to_ndc),
+                   .from_ndc = to_affine(from_ndc),
                    .seed = settings->seed,
-                   .max_depth = settings->max_depth};
+                   .max_depth = settings->max_depth,
+                   .texture_sharpness = (float)most(1 / sqrt(settings->samples), 0.25)};
+}
+
+static PictureChannel pass_channel(const Settings *settings, const FilmPass *pass, uint32_t c)
+{
+    PictureChannel channel = {.is_colour = pass->kind != PASS_EXPORT && PASSES[pass->kind].is_colour};
+    if (pass->kind != PASS_EXPORT)
+        snprintf(channel.name, sizeof channel.name, "%s", PASSES[pass->kind].channels[c]);
+    else
+        snprintf(channel.name, sizeof channel.name, pass->channels > 1 ? "%s.%c" : "%s",
+                 settings->exports[pass->name - 1].name, "RGBA"[c]);
+    return channel;
 }
 
 static Transform sensor_response(const Scene *scene, const Settings *settings)
@@ -147,8 +191,7 @@ void develop_film(const Scene *scene, const Settings *settings, const FilmLayout
                          settings->is_transparent};
     for (const FilmPass *pass = film->passes; pass < film->passes + film->pass_count; ++pass)
         for (uint32_t c = 0; c < pass->channels; ++c)
-            picture->channels[picture->channel_count++] =
-                (PictureChannel){PASSES[pass->kind].channels[c], PASSES[pass->kind].is_colour};
+            picture->channels[picture->channel_count++] = pass_channel(settings, pass, c);
     Transform response = sensor_response(scene, settings);
     // In place: a picture's pixel is a film's without its weight.
     float *to = sums;

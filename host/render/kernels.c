@@ -10,11 +10,22 @@ static const struct {
     [PROGRAM_TRACING] = {"#include \"engines/tracing.cl\"\n", 1},
     [PROGRAM_SHADING] = {"#include \"engines/shading.cl\"\n", 2.5},
     [PROGRAM_ALBEDO] = {"#include \"shade/albedo.cl\"\n", 0.6},
+    [PROGRAM_DISPATCHING] = {"#include \"engines/dispatching.cl\"\n", 0.8},
+    [PROGRAM_SERVING] = {"#include \"engines/serving.cl\"\n", 0.8},
 };
+
+static const double SHADER_SECONDS = 0.5;
+
+typedef struct {
+    const char *source;
+    uint32_t features;
+    Program *program;
+    double seconds;
+} Job;
 
 typedef struct {
     DeviceScene *scene;
-    ProgramKind kind;
+    Job job;
     Error error;
     Progress progress;
     Error *interruption;
@@ -24,13 +35,14 @@ typedef struct {
 
 bool build_scene_program(DeviceScene *scene, const char *source, uint32_t features, Program *program, Error *error)
 {
-    char *options =
-        format_text(error, "-cl-std=CL1.2 -cl-denorms-are-zero -w %s -DGROUP_SIZE=%u%s%s%s%s%s", scene->profile.options,
-                    scene->profile.group_size, heap_needs_banks(&scene->heap, scene->device) ? " -DFEATURE_BANKS" : "",
-                    features & FEATURE_TEXTURES ? " -DFEATURE_TEXTURES" : "",
-                    features & FEATURE_PROCEDURALS ? " -DFEATURE_PROCEDURALS" : "",
-                    features & FEATURE_STACKS ? " -DFEATURE_STACKS" : "",
-                    features & FEATURE_PRINCIPLED ? " -DFEATURE_PRINCIPLED" : "");
+    char *options = format_text(error, "-cl-std=CL1.2 -cl-denorms-are-zero -w %s -DGROUP_SIZE=%u%s%s%s%s%s%s",
+                                scene->profile.options, scene->profile.group_size,
+                                heap_needs_banks(&scene->heap, scene->device) ? " -DFEATURE_BANKS" : "",
+                                features & FEATURE_TEXTURES ? " -DFEATURE_TEXTURES" : "",
+                                features & FEATURE_PROCEDURALS ? " -DFEATURE_PROCEDURALS" : "",
+                                features & FEATURE_STACKS ? " -DFEATURE_STACKS" : "",
+                                features & FEATURE_PRINCIPLED ? " -DFEATURE_PRINCIPLED" : "",
+                                features & FEATURE_SHADERS ? " -DFEATURE_SHADERS" : "");
     bool done = options && build_program(scene->device, source, options, program, error);
     free(options);
     return done;
@@ -38,37 +50,72 @@ bool build_scene_program(DeviceScene *scene, const char *source, uint32_t featur
 
 static void compile(void *context)
 {
-    Compilation *job = context;
-    uint32_t features = job->kind == PROGRAM_SHADING ? job->scene->features : 0;
-    build_scene_program(job->scene, PROGRAMS[job->kind].source, features, job->scene->programs + job->kind,
-                        &job->error);
+    Compilation *state = context;
+    build_scene_program(state->scene, state->job.source, state->job.features, state->job.program, &state->error);
 }
 
 // A compiler cannot be stopped, so a wish to stop takes effect when it returns.
 static void show_progress(void *context)
 {
-    const Compilation *job = context;
-    double expected = PROGRAMS[job->kind].seconds, spent = (clock_seconds() - job->start) / job->pace;
+    const Compilation *state = context;
+    double expected = state->job.seconds, spent = (clock_seconds() - state->start) / state->pace;
     double within =
         spent < 0.8 * expected ? spent : expected * (1 - 0.16 * expected / spent); // slows down, and never arrives
-    report_progress(job->progress, STAGE_COMPILING, (job->done + within) / job->total, job->interruption);
+    report_progress(state->progress, STAGE_COMPILING, (state->done + within) / state->total, state->interruption);
+}
+
+static bool is_needed(const DeviceScene *scene, ProgramKind kind, uint32_t wanted)
+{
+    bool has_requests = false;
+    for (size_t i = 0; i < scene->shaders.count; ++i)
+        has_requests |= scene->shaders.items[i].code.asks || scene->shaders.items[i].shader->context != CONTEXT_SURFACE;
+    return kind == PROGRAM_ALBEDO        ? scene->albedo.rows.count > 0
+           : kind == PROGRAM_DISPATCHING ? scene->shaders.count > 0
+           : kind == PROGRAM_SERVING     ? has_requests
+                                         : wanted >> kind & 1;
+}
+
+// Each program gets only the features that it reads, so that it is compiled again as seldom as can be.
+static uint32_t program_features(const DeviceScene *scene, ProgramKind kind)
+{
+    uint32_t textures = scene->features & (FEATURE_TEXTURES | FEATURE_PROCEDURALS);
+    return kind == PROGRAM_SHADING       ? scene->features
+           : kind == PROGRAM_SERVING     ? FEATURE_SHADERS | textures
+           : kind == PROGRAM_DISPATCHING ? FEATURE_SHADERS | (scene->mixes_shaders ? textures : 0)
+                                         : 0;
+}
+
+// Returns their count.
+static size_t list_jobs(DeviceScene *scene, uint32_t wanted, Job *jobs)
+{
+    size_t count = 0;
+    for (ProgramKind kind = 0; kind < PROGRAM_COUNT; ++kind)
+        if (is_needed(scene, kind, wanted))
+            jobs[count++] = (Job){PROGRAMS[kind].source, program_features(scene, kind), scene->programs + kind,
+                                  PROGRAMS[kind].seconds};
+    for (size_t i = 0; i < scene->shaders.count; ++i)
+        jobs[count++] =
+            (Job){scene->shaders.items[i].code.text, FEATURE_SHADERS, &scene->shaders.items[i].program, SHADER_SECONDS};
+    return count;
 }
 
 bool build_kernels(DeviceScene *scene, uint32_t wanted, Progress progress, Error *error)
 {
-    wanted = (wanted & ~(1U << PROGRAM_ALBEDO)) | (scene->albedo.rows.count > 0) << PROGRAM_ALBEDO;
-    Compilation job = {.scene = scene, .progress = progress, .interruption = error, .pace = 1};
-    for (int kind = 0; kind < PROGRAM_COUNT; ++kind)
-        job.total += wanted >> kind & 1 ? PROGRAMS[kind].seconds : 0;
-    for (; job.kind < PROGRAM_COUNT && error->status == STATUS_OK; ++job.kind) {
-        if (!(wanted >> job.kind & 1))
-            continue;
-        job.start = clock_seconds();
-        if (run_with_ticks(compile, show_progress, &job, error) && job.error.status != STATUS_OK)
-            forward_error(error, &job.error, (Place){0});
-        if (scene->programs[job.kind].was_compiled)
-            job.pace = (clock_seconds() - job.start) / PROGRAMS[job.kind].seconds;
-        job.done += PROGRAMS[job.kind].seconds;
+    Job *jobs = ALLOCATE(Job, PROGRAM_COUNT + scene->shaders.count, error);
+    size_t count = jobs ? list_jobs(scene, wanted, jobs) : 0;
+    Compilation state = {.scene = scene, .progress = progress, .interruption = error, .pace = 1};
+    for (size_t i = 0; i < count; ++i)
+        state.total += jobs[i].seconds;
+    for (size_t i = 0; i < count && error->status == STATUS_OK; ++i) {
+        state.job = jobs[i];
+        state.start = clock_seconds();
+        if (run_with_ticks(compile, show_progress, &state, error) && state.error.status != STATUS_OK)
+            forward_error(error, &state.error, (Place){0});
+        if (jobs[i].program->was_compiled)
+            state.pace = (clock_seconds() - state.start) / jobs[i].seconds;
+        state.done += jobs[i].seconds;
+        scene->kernels_compiled += jobs[i].program->was_compiled ? jobs[i].program->kernel_count : 0;
     }
+    free(jobs);
     return error->status == STATUS_OK;
 }

@@ -21,11 +21,10 @@ static Vec3 source_colour(Packer *packer, const SceneLight *source)
     return vec_scale(source->colour, amount > 0 ? source->target / amount : 1);
 }
 
-// The rotation or reflection that is nearest in spirit: z keeps its direction.
-static Transform without_scale(const Transform *t)
+static void set_shadows(Packer *packer, const SceneLight *source, Light *light)
 {
-    Vec3 z = vec_unit(transform_column(t, 2)), y = vec_unit(vec_cross(z, transform_column(t, 0))), x = vec_cross(y, z);
-    return transform_from_columns(x, vec_scale(y, determinant(t) < 0 ? -1 : 1), z, vec_splat(0));
+    light->shadow_shader = pack_binding(packer, source->shadow_shader);
+    light->flags |= (source->shadow_shader ? LIGHT_HIDDEN : 0) | (source->is_shadowless ? LIGHT_SHADOWLESS : 0);
 }
 
 // Its `share` is, for now, a rough irradiance.
@@ -39,8 +38,12 @@ static void add_far_light(LightList *list, const SceneLight *source)
     light.as.far.to_light =
         to_affine(source->kind == LIGHT_DISTANT ? compose(scaling(vec_splat(-1)), to_light) : to_light);
     // Bounces find an even sky as well as light samples would, and cost no shadow ray.
-    double worth = source->kind != LIGHT_SKY || packer->settings->samples_all_lights || list->has_shadowless;
+    double worth = source->kind != LIGHT_SKY || packer->settings->samples_all_lights || list->has_shadowless ||
+                   source->shadow_shader;
     light.flags = list->has_shadowless ? LIGHT_HIDDEN : 0;
+    set_shadows(packer, source, &light);
+    if (source->kind == LIGHT_SHADER)
+        light.as.shader = pack_binding(packer, source->shader);
     if (source->kind == LIGHT_MAP)
         worth = pack_map_distribution(packer, source->image, &light.as.far);
     light.share = (float)(worth * vec_mean(colour));
@@ -81,6 +84,7 @@ static void add_point_light(LightList *list, const SceneLight *source)
                                           .kind = source->kind,
                                           .image = pack_image(packer, source->image),
                                           .as.point = point};
+    set_shadows(packer, source, list->lights + list->count - 1);
 }
 
 // 1 if the face's front is where its winding points, else -1. Vertex normals have the last word.
@@ -203,10 +207,14 @@ static void add_shape_lights(LightList *list, uint32_t index, const Placement *p
     const Emission *emission = &shape->emission;
     Transform to_render = compose(placement->to_render, shape_to_part(&packer->layout, index));
 
-    Light common = {.image = pack_texture(packer, emission->texture), .surface = packer->layout.shapes[index].surface};
-    common.flags = (emission->is_two_sided ? LIGHT_TWO_SIDED : 0) |
-                   (emission->texture || shape->alpha.texture || shape->alpha.r < 1 ? LIGHT_TEXTURED : 0) |
-                   (list->has_shadowless || (placement->visible_to & BOUNCES) != BOUNCES ? LIGHT_HIDDEN : 0);
+    Light common = {.image = pack_texture(packer, emission->texture),
+                    .surface = packer->layout.shapes[index].surface,
+                    .shadow_shader = pack_binding(packer, emission->shadow_shader)};
+    common.flags =
+        (emission->is_two_sided ? LIGHT_TWO_SIDED : 0) |
+        (emission->texture || shape->alpha.texture || shape->alpha.r < 1 ? LIGHT_TEXTURED : 0) |
+        (list->has_shadowless || emission->shadow_shader || (placement->visible_to & BOUNCES) != BOUNCES ? LIGHT_HIDDEN
+                                                                                                         : 0);
     double *mean = brightness + emission->texture;
     *mean = *mean > 0 ? *mean : most(texture_brightness(packer, emission->texture), 1e-30);
     for (uint32_t face = 0; face < shape_faces(shape) && !packer_failed(packer); ++face) {
@@ -296,10 +304,10 @@ static void share_far_lights(LightList *list, size_t far_count)
     }
     for (Light *light = list->lights; light < list->lights + far_count; ++light) {
         double share = light->share > 0 ? chance * (0.5 * light->share / total + 0.5 / shining) : 0;
-        if (packer->settings->samples_all_lights && share > 0) {
-            share = 1;
+        if (share > 0 || (light->kind == LIGHT_SKY && vec_mean(xyz(light->colour)) > 0))
             (void)APPEND(list->groups, ((LightGroup){(u32)(light - list->lights), 1}), packer->error);
-        }
+        share = packer->settings->samples_all_lights && share > 0 ? 1 : share;
+        header->shading.has_environment |= light->kind >= LIGHT_SKY;
         light->share = (float)share;
         light->share_end = (float)(sum += share);
     }
@@ -322,11 +330,11 @@ static bool write_lights(LightList *list)
     share_far_lights(list, far_count);
     Address lights = heap_store(packer->heap, list->lights, list->count * sizeof(Light), packer->error);
     Address groups =
-        takes_all ? heap_store(packer->heap, list->groups.items, list->groups.count * sizeof(LightGroup), packer->error)
-                  : 0;
+        heap_store(packer->heap, list->groups.items, list->groups.count * sizeof(LightGroup), packer->error);
     SceneHeader *header = heap_header(packer->heap);
     header->lights = lights;
     header->light_groups = groups;
+    header->shading.light_count = (u32)list->groups.count;
     header->light_group_count = takes_all ? (u32)list->groups.count : 0;
     return !packer_failed(packer);
 }

@@ -47,20 +47,31 @@ static bool is_anisotropic(const Material *material)
             inputs[INPUT_COAT_ROUGHNESS_U].r != inputs[INPUT_COAT_ROUGHNESS_V].r);
 }
 
+static uint32_t shader_flags(Packer *packer, Address use)
+{
+    uint32_t flags = ((const ShaderUse *)heap_at(packer->heap, use))->flags;
+    return SURFACE_HAS_SHADER | (flags & USE_HIDES ? SURFACE_SEE_THROUGH : 0) |
+           (flags & USE_READS_UV ? SURFACE_NEEDS_UV : 0);
+}
+
 static Address pack_material(Packer *packer, uint32_t number)
 {
     if (packer->materials[number] || packer_failed(packer))
         return packer->materials[number];
     Material material = packer->scene->materials.items[number - 1].parameters;
-    bool needs_uv = is_anisotropic(&material);
+    material.shader = pack_binding(packer, material.shader);
+    uint32_t flags = material.shader             ? shader_flags(packer, material.shader)
+                     : is_anisotropic(&material) ? SURFACE_NEEDS_UV
+                                                 : 0;
     for (Input *input = material.inputs; input < material.inputs + INPUT_COUNT; ++input) {
-        needs_uv |= input->texture != 0;
+        flags |= input->texture ? SURFACE_NEEDS_UV : 0;
         input->texture = pack_texture(packer, input->texture);
     }
     for (int k = 0; k < 2 && material.kind == MATERIAL_MIX; ++k) {
         uint32_t part = material.mixed[k];
         material.mixed[k] = pack_material(packer, part);
-        needs_uv |= packer->material_needs_uv[part];
+        flags |= packer->material_flags[part];
+        packer->mixes_shaders |= flags & SURFACE_HAS_SHADER;
     }
     if (material.kind == MATERIAL_COATED_DIFFUSE)
         order_coat_albedo(packer, &material);
@@ -69,7 +80,7 @@ static Address pack_material(Packer *packer, uint32_t number)
     packer->features |= material.kind == MATERIAL_STACK        ? FEATURE_STACKS
                         : material.kind == MATERIAL_PRINCIPLED ? FEATURE_PRINCIPLED
                                                                : 0;
-    packer->material_needs_uv[number] = needs_uv;
+    packer->material_flags[number] = flags;
     return packer->materials[number] = heap_store(packer->heap, &material, sizeof material, packer->error);
 }
 
@@ -91,18 +102,21 @@ static Address pack_directions(Packer *packer, const float *directions, size_t c
     return address;
 }
 
-static Surface make_surface(Packer *packer, const Shape *shape)
+// `wants_uv` is for shaders that read any surface: those of lights and fog.
+static Surface make_surface(Packer *packer, uint32_t index, bool wants_uv)
 {
+    const Shape *shape = packer->scene->shapes.items + index;
     const Mesh *mesh = &shape->mesh;
     Surface surface = {.material = pack_material(packer, shape->material),
                        .alpha_texture = pack_texture(packer, shape->alpha.texture)};
     bool is_interface = packer->scene->materials.items[shape->material - 1].parameters.kind == MATERIAL_INTERFACE;
     surface.alpha = is_interface ? 0 : surface.alpha_texture ? 1 : fminf(shape->alpha.r, 1);
-    bool needs_uv = packer->material_needs_uv[shape->material] || surface.alpha_texture ||
+    bool needs_uv = wants_uv || packer->material_flags[shape->material] & SURFACE_NEEDS_UV || surface.alpha_texture ||
                     (shape->emission.is_on && shape->emission.texture) || packer->settings->passes >> PASS_UV & 1;
     // A mirror turns a mesh's winding around. A quadric's normal does not come from a winding.
     bool is_mirrored = shape->kind == SHAPE_MESH && determinant(&shape->to_world) < 0;
-    surface.flags = (shape->is_reversed != is_mirrored ? SURFACE_FLIPPED : 0) |
+    surface.flags = packer->material_flags[shape->material] |
+                    (shape->is_reversed != is_mirrored ? SURFACE_FLIPPED : 0) |
                     (surface.alpha_texture || surface.alpha < 1 ? SURFACE_SEE_THROUGH : 0) |
                     (shape->emission.is_on ? SURFACE_EMITS : 0) | (needs_uv ? SURFACE_NEEDS_UV : 0);
     size_t before = packer->heap->size;
@@ -113,6 +127,8 @@ static Surface make_surface(Packer *packer, const Shape *shape)
         surface.tangents = pack_directions(packer, mesh->tangents, mesh->vertex_count, shape->to_world);
     if (needs_uv && mesh->uvs)
         surface.uvs = heap_store(packer->heap, mesh->uvs, mesh->vertex_count * sizeof(float[2]), packer->error);
+    if (surface.flags & SURFACE_HAS_SHADER)
+        pack_shape_facts(packer, index, &surface);
     packer->surface_bytes += sizeof surface + packer->heap->size - before;
     return surface;
 }
@@ -120,12 +136,16 @@ static Surface make_surface(Packer *packer, const Shape *shape)
 bool pack_surfaces(Packer *packer)
 {
     const Scene *scene = packer->scene;
-    Address first = heap_allocate(packer->heap, scene->shapes.count * sizeof(Surface), sizeof(Surface), packer->error);
+    Address first = heap_allocate(packer->heap, scene->shapes.count * sizeof(Surface), HEAP_UNIT, packer->error);
+    bool wants_uv = false;
+    for (size_t i = 0; i < scene->shaders.count; ++i)
+        wants_uv |=
+            scene->shaders.items[i].context != CONTEXT_SURFACE && scene->shaders.items[i].context != CONTEXT_DISPLACE;
     for (size_t i = 0; i < scene->shapes.count && !packer_failed(packer); ++i) {
         ShapeEntry *entry = packer->layout.shapes + i;
         if (!packer->layout.parts.items[entry->part].is_placed)
             continue;
-        Surface surface = make_surface(packer, scene->shapes.items + i);
+        Surface surface = make_surface(packer, (uint32_t)i, wants_uv);
         entry->surface = first + (Address)(i * sizeof(Surface) / HEAP_UNIT);
         entry->is_see_through = surface.flags & SURFACE_SEE_THROUGH;
         *(Surface *)heap_at(packer->heap, entry->surface) = surface;

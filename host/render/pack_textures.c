@@ -59,7 +59,7 @@ Address pack_image(Packer *packer, uint32_t image)
     return packer->images[image] = heap_store(packer->heap, &tiled, sizeof tiled, packer->error);
 }
 
-static void pack_step_images(Packer *packer, ImageParameters *parameters)
+void pack_images(Packer *packer, ImageParameters *parameters)
 {
     uint32_t first = parameters->image, files = parameters->udim_count;
     if (!files) {
@@ -100,7 +100,7 @@ Address pack_texture(Packer *packer, uint32_t texture)
         for (uint32_t k = 0; k < operand_count(step); ++k)
             step->as.operands[k].texture = position_among(numbers, i, step->as.operands[k].texture);
         if (step->kind == TEXTURE_IMAGE)
-            pack_step_images(packer, &step->as.image);
+            pack_images(packer, &step->as.image);
         bool is_procedural =
             step->kind > TEXTURE_MIX || step->mapping == MAPPING_SPHERICAL || step->mapping == MAPPING_CYLINDRICAL;
         packer->features |= FEATURE_TEXTURES | (is_procedural ? FEATURE_PROCEDURALS : 0);

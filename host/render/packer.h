@@ -5,10 +5,26 @@
 
 #include "base/table.h"
 #include "device/heap.h"
+#include "device/program.h"
 #include "geometry/layout.h"
 
 // What the shading kernel is built with.
-enum { FEATURE_TEXTURES = 1, FEATURE_PROCEDURALS = 2, FEATURE_STACKS = 4, FEATURE_PRINCIPLED = 8 };
+enum {
+    FEATURE_TEXTURES = 1,
+    FEATURE_PROCEDURALS = 2,
+    FEATURE_STACKS = 4,
+    FEATURE_PRINCIPLED = 8,
+    FEATURE_SHADERS = 16
+};
+
+// A shader that the picture needs. Its position is its number in kernels.
+typedef struct {
+    const Shader *shader;
+    ShaderCode code;
+    Program program;
+} DeviceShader;
+
+typedef ARRAY(DeviceShader) DeviceShaders;
 
 // Rows of albedo that have their place in the heap, and that a kernel has yet to fill.
 typedef struct {
@@ -21,8 +37,12 @@ typedef struct {
     const Settings *settings;
     Layout layout;
     Heap *heap;
-    Address *images, *textures, *materials; // by number
-    bool *material_needs_uv;
+    Address *images, *textures, *materials, *bindings; // by number
+    uint32_t *material_flags;                          // the SURFACE_ flags that each asks for
+    ShaderUse *shader_uses;
+    DeviceShaders *shaders;
+    Table names, imports;
+    bool mixes_shaders;
     Table albedo_tables;
     AlbedoOrders *albedo;
     uint32_t features;
@@ -35,8 +55,16 @@ static inline bool packer_failed(const Packer *packer) { return packer->error->s
 // pack_textures.c. Both take a number, and give 0 for 0.
 Address pack_image(Packer *packer, uint32_t image);
 Address pack_texture(Packer *packer, uint32_t texture);
+// Replaces the numbers of one image or a UDIM set with their place in the heap.
+void pack_images(Packer *packer, ImageParameters *parameters);
 // Converts an image's colours to the film's space.
 Transform image_to_film_space(const Scene *scene, const SceneImage *image);
+
+// pack_shaders.c. The first comes before the surfaces, and the last after the lights.
+bool begin_shaders(Packer *packer);
+Address pack_binding(Packer *packer, uint32_t number);
+void pack_shape_facts(Packer *packer, uint32_t index, Surface *surface);
+void end_shaders(Packer *packer);
 
 // pack_surfaces.c
 bool pack_surfaces(Packer *packer);

@@ -37,8 +37,7 @@ bool render_scene(const Scene *scene, const Settings *settings, Device *device, 
     figures->geometry_seconds += lap(&mark);
     done = done && expose(scene, settings, &packed, progress, picture, &figures->counts, error);
     figures->render_seconds = lap(&mark);
-    for (const Program *program = packed.programs; program < packed.programs + PROGRAM_COUNT; ++program)
-        figures->kernels_compiled += program->was_compiled ? program->kernel_count : 0;
+    figures->kernels_compiled = packed.kernels_compiled;
     free_device_scene(&packed);
     return done;
 }

@@ -7,15 +7,16 @@ enum {
     GROUP_SAMPLES = 16,
     MAX_RUN_GROUPS = 1 << 26, // so that a run's sample numbers fit 32 bits with room to spare
     MAX_SEGMENTS = 4096,
+    MAX_STACK_MEGABYTES = 2048,
 };
 
 typedef struct {
     DeviceScene *scene;
     Frame frame;
     size_t segment_count, ring_size;
-    Buffer paths, segments, frame_buffer, slots, film, report_buffer;
+    Buffer paths, stacks, segments, frame_buffer, slots, film, report_buffer;
     SegmentReport *reports;
-    cl_kernel begin_run, generate, trace, shade, trace_shadows, report, accumulate;
+    cl_kernel begin_run, generate, trace, shade, trace_shadows, report, accumulate, dispatch, serve;
     uint64_t total_paths;
     PathCounts *counts;
     Progress progress;
@@ -23,6 +24,11 @@ typedef struct {
 } Wavefront;
 
 static size_t film_pixels(const Wavefront *wave) { return (size_t)wave->frame.film.width * wave->frame.film.height; }
+
+static size_t stack_bytes(const DeviceScene *scene)
+{
+    return scene->shaders.count ? (size_t)scene->shading.level_count * scene->shading.level_size * sizeof(Float4) : 0;
+}
 
 // As large as the profile likes, within the job and the memory that is left.
 static void size_wave(Wavefront *wave)
@@ -32,7 +38,9 @@ static void size_wave(Wavefront *wave)
     size_t path_bytes = PATH_FIELDS * sizeof(Float4), slot_bytes = wave->frame.film.slot_size * sizeof(Float4);
     size_t room = smaller((device->facts.memory_bytes - device->bytes_in_use) / 2, device->facts.max_buffer_bytes);
     size_t count = smaller((size_t)device->facts.compute_units * profile->segments_per_unit, MAX_SEGMENTS);
-    count = smaller(count, room / (SEGMENT_PATHS * (path_bytes + profile->ring_waves * slot_bytes)));
+    count = smaller(
+        count, room / (SEGMENT_PATHS * (path_bytes + stack_bytes(wave->scene) + profile->ring_waves * slot_bytes)));
+    count = smaller(count, ((size_t)MAX_STACK_MEGABYTES << 20) / larger(SEGMENT_PATHS * stack_bytes(wave->scene), 1));
     wave->segment_count = larger(smaller(count, wave->total_paths / SEGMENT_PATHS), 1);
     size_t most_slots = wave->segment_count * SEGMENT_PATHS * profile->ring_waves;
     for (wave->ring_size = SEGMENT_PATHS; wave->ring_size < wave->total_paths && 2 * wave->ring_size <= most_slots;)
@@ -51,6 +59,8 @@ static bool create_wave(Wavefront *wave)
     wave->trace = find_kernel(programs + PROGRAM_TRACING, "trace");
     wave->trace_shadows = find_kernel(programs + PROGRAM_TRACING, "trace_shadows");
     wave->shade = find_kernel(programs + PROGRAM_SHADING, "shade");
+    wave->dispatch = find_kernel(programs + PROGRAM_DISPATCHING, "dispatch");
+    wave->serve = find_kernel(programs + PROGRAM_SERVING, "serve");
     if (!create_buffer(device, film_pixels(wave) * wave->frame.film.pixel_floats * sizeof(float), NULL, "the film",
                        &wave->film, error))
         return false;
@@ -60,6 +70,8 @@ static bool create_wave(Wavefront *wave)
     return wave->reports &&
            create_buffer(device, segments * SEGMENT_PATHS * PATH_FIELDS * sizeof(Float4), NULL, "the paths",
                          &wave->paths, error) &&
+           (!wave->dispatch || create_buffer(device, segments * SEGMENT_PATHS * stack_bytes(wave->scene), NULL,
+                                             "the shaders' variables", &wave->stacks, error)) &&
            create_buffer(device, segments * sizeof(SegmentState), NULL, "the queues", &wave->segments, error) &&
            create_buffer(device, segments * sizeof(SegmentReport), NULL, "the queues", &wave->report_buffer, error) &&
            create_buffer(device, wave->ring_size * wave->frame.film.slot_size * sizeof(Float4), NULL, "the samples",
@@ -70,10 +82,26 @@ static bool create_wave(Wavefront *wave)
 
 static void free_wave(Wavefront *wave)
 {
-    Buffer buffers[] = {wave->paths, wave->segments, wave->frame_buffer, wave->slots, wave->film, wave->report_buffer};
+    Buffer buffers[] = {wave->paths, wave->stacks, wave->segments,     wave->frame_buffer,
+                        wave->slots, wave->film,   wave->report_buffer};
     for (size_t i = 0; i < COUNT_OF(buffers); ++i)
         free_buffer(wave->scene->device, buffers + i);
     free(wave->reports);
+}
+
+// `arguments` are a tracer's.
+static bool run_shaders(Wavefront *wave, const Argument *arguments)
+{
+    DeviceScene *scene = wave->scene;
+    bool done =
+        !wave->dispatch || launch_on_scene(scene, wave->dispatch, wave->segment_count, arguments, 5, wave->error);
+    for (uint32_t shader = 0; done && shader < scene->shaders.count; ++shader) {
+        const Argument own[] = {arguments[0], arguments[1], arguments[2], arguments[3], VALUE_ARGUMENT(shader)};
+        done = launch_on_scene(scene, scene->shaders.items[shader].program.kernels[0], wave->segment_count, own,
+                               COUNT_OF(own), wave->error);
+    }
+    return done &&
+           (!wave->serve || launch_on_scene(scene, wave->serve, wave->segment_count, arguments, 5, wave->error));
 }
 
 // One bounce of every path. Paths that have ended make room for the run's samples below `limit`.
@@ -83,15 +111,36 @@ static bool step(Wavefront *wave, uint32_t limit)
     const Argument arguments[] = {BUFFER_ARGUMENT(wave->paths), BUFFER_ARGUMENT(wave->segments),
                                   BUFFER_ARGUMENT(wave->frame_buffer), BUFFER_ARGUMENT(wave->slots),
                                   VALUE_ARGUMENT(limit)};
+    const Argument tracer[] = {arguments[0], arguments[1], arguments[2], BUFFER_ARGUMENT(wave->stacks), arguments[3]};
     return launch_on_scene(wave->scene, wave->generate, wave->segment_count, arguments, 5, wave->error) &&
            launch_on_scene(wave->scene, wave->trace, wave->segment_count, arguments, 2, wave->error) &&
-           launch_on_scene(wave->scene, wave->shade, wave->segment_count, arguments, 4, wave->error) &&
+           run_shaders(wave, tracer) &&
+           launch_on_scene(wave->scene, wave->shade, wave->segment_count, tracer, 5, wave->error) &&
            launch_on_scene(wave->scene, wave->trace_shadows, wave->segment_count, arguments, 4, wave->error);
 }
 
 static bool launch_plain(Wavefront *wave, cl_kernel kernel, size_t groups, const Argument *arguments, size_t count)
 {
     return launch(wave->scene->device, kernel, groups, wave->scene->profile.group_size, arguments, count, wave->error);
+}
+
+static bool refuse_fault(const DeviceScene *scene, uint32_t fault, Error *error)
+{
+    const DeviceShader *shader = scene->shaders.items + (fault >> FAULT_SHADER_SHIFT);
+    Place place = shader->code.places.items[fault % (1U << FAULT_SHADER_SHIFT) >> FAULT_PLACE_SHIFT];
+    const char *path = shader->shader->path;
+    switch (fault % (1U << FAULT_PLACE_SHIFT)) {
+    case FAULT_LOOP:
+        return FAIL_AT(error, place, "this loop does not end, or takes too long: the shader %s was stopped", path);
+    case FAULT_RAYS:
+        return FAIL_AT(error, place,
+                       "the shader %s sends rays without end: the limits are %d for one point and %d for "
+                       "one sample. Check its loops, or lower max_contrib or --max-depth",
+                       path, SHADER_RAYS, SAMPLE_RAYS);
+    case FAULT_ARRAY:
+        return FAIL_AT(error, place, "the shader %s makes an array of more than %d elements", path, MAX_ARRAY_LENGTH);
+    default: return FAIL_AT(error, place, "the shader %s makes more than %d BSDFs in its loops", path, LOOP_LOBES);
+    }
 }
 
 // Lowers `oldest` to the first of the run's samples that is not finished.
@@ -106,6 +155,9 @@ static bool find_oldest(Wavefront *wave, uint32_t *oldest)
         *oldest = (uint32_t)smaller(*oldest, wave->reports[i].oldest);
         wave->counts->rays += wave->reports[i].rays;
         wave->counts->shadow_rays += wave->reports[i].shadow_rays;
+        wave->counts->shader_runs += wave->reports[i].shader_runs;
+        if (wave->reports[i].fault)
+            return refuse_fault(wave->scene, wave->reports[i].fault, wave->error);
     }
     return true;
 }

@@ -6,7 +6,7 @@
 #include "shared/frame.h"
 
 typedef struct {
-    uint64_t paths, rays, shadow_rays;
+    uint64_t paths, rays, shadow_rays, shader_runs;
 } PathCounts;
 
 // Takes `samples` samples of each of the frame's pixels, and fills `sums` with the film.

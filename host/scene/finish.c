@@ -1,5 +1,7 @@
 #include "scene/finish.h"
 
+#include "scene/attributes.h"
+
 // Products of two coordinates and a distance must fit a float.
 static const double MAX_COORDINATE = 1e12;
 
@@ -130,7 +132,7 @@ static bool settle_shape(Scene *scene, Shape *shape, Warnings *warnings, Error *
     const SceneMaterial *material = scene->materials.items + shape->material - 1;
     fold_input(scene, &shape->alpha);
     if (!shape->emission.is_on && !input_is_zero(material->emission))
-        shape->emission = (Emission){input_value(material->emission), material->emission.texture, 0, true, true};
+        shape->emission = (Emission){input_value(material->emission), material->emission.texture, 0, true, true, 0};
     shape->emission.is_on &= vec_mean(shape->emission.radiance) > 0;
     if (shape->emission.is_on && material->parameters.kind == MATERIAL_INTERFACE) {
         shape->emission.is_on = false;
@@ -189,5 +191,5 @@ bool finish_scene(Scene *scene, Warnings *warnings, Error *error)
     for (size_t i = 0; i < scene->shapes.count; ++i)
         if (!settle_shape(scene, scene->shapes.items + i, warnings, error))
             return false;
-    return check_textures(scene, error) && measure(scene, error);
+    return settle_attributes(scene, warnings, error) && check_textures(scene, error) && measure(scene, error);
 }

@@ -9,6 +9,10 @@ void free_scene(Scene *scene)
             free(scene->images.items[i].levels[level].texels);
     for (size_t i = 0; i < scene->shapes.count; ++i)
         free_mesh(&scene->shapes.items[i].mesh);
+    for (size_t i = 0; i < scene->shaders.count; ++i)
+        free_shader(scene->shaders.items + i);
+    free(scene->shaders.items);
+    free(scene->bindings.items);
     free(scene->images.items);
     free(scene->textures.items);
     free(scene->materials.items);

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "image/image.h"
+#include "scene/binding.h"
 #include "scene/mesh.h"
 #include "scene/settings.h"
 #include "shared/geometry.h"
@@ -31,7 +32,7 @@ typedef struct {
     Place place;
 } SceneTexture;
 
-// Textures and mixed materials are numbers.
+// Textures, mixed materials and the shader's binding are numbers.
 typedef struct {
     Material parameters;
     Input emission, alpha;
@@ -44,6 +45,7 @@ typedef struct {
     uint32_t texture;
     double power; // if not 0, each face's radiance is scaled to give off this much
     bool is_on, is_two_sided;
+    uint32_t shadow_shader; // a binding
 } Emission;
 
 typedef struct {
@@ -57,6 +59,9 @@ typedef struct {
     uint32_t visible_to;
     Input alpha;
     Emission emission;
+    uint32_t displacement; // a binding
+    SceneValue *attributes;
+    size_t attribute_count;
     Bounds bounds; // in world space, or in its object's
     bool is_reversed;
     Place place;
@@ -78,6 +83,8 @@ typedef struct {
     uint32_t image;
     double target;                   // if not 0, the power or illuminance that an image's light is scaled to
     double inner_angle, outer_angle; // in degrees: a spot's half angles, or a projection's field of view
+    uint32_t shader, shadow_shader;  // bindings
+    bool is_shadowless;
     Place place;
 } SceneLight;
 
@@ -92,9 +99,12 @@ typedef struct {
     ARRAY(Shape) shapes;
     ARRAY(SceneInstance) instances;
     ARRAY(SceneLight) lights;
+    ARRAY(Shader) shaders;
+    ARRAY(Binding) bindings;
+    uint32_t fog; // a binding
     uint32_t object_count;
     Bounds bounds;
-    Pool texts;
+    Pool texts; // and the values of shaders
 } Scene;
 
 Scene empty_scene(void);
@@ -107,6 +117,10 @@ static inline uint32_t shape_faces(const Shape *shape)
 static inline bool shape_has_triangles(const Shape *shape)
 {
     return shape->kind == SHAPE_MESH && shape->mesh.face_size == 3;
+}
+static inline const Shader *bound_shader(const Scene *scene, uint32_t binding)
+{
+    return scene->shaders.items + scene->bindings.items[binding - 1].shader - 1;
 }
 static inline Input constant_input(Vec3 v) { return (Input){(float)v.x, (float)v.y, (float)v.z, 0}; }
 static inline Input scalar_input(double value) { return constant_input(vec_splat(value)); }

@@ -14,6 +14,14 @@ enum {
     MAX_FILTER_WIDTH = 1000,
 };
 
+typedef enum { ENGINE_PBRRAYTRACE, ENGINE_RAYTRACE } Engine;
+
+// A shader's export that is a layer of the picture.
+typedef struct {
+    const char *name;
+    uint32_t components;
+} ExportPass;
+
 typedef enum { FILTER_BOX, FILTER_TRIANGLE, FILTER_GAUSSIAN } FilterKind;
 
 typedef struct {
@@ -33,6 +41,7 @@ typedef struct {
 } SceneCamera;
 
 typedef struct {
+    Engine engine;
     uint32_t width, height;
     double crop[4]; // x0, x1, y0, y1 as shares of the image, rounded up to pixels
     uint32_t samples, seed, max_depth;
@@ -40,7 +49,9 @@ typedef struct {
     bool has_jitter, is_transparent, samples_all_lights;
     double clamp_direct, clamp_indirect, max_component; // 0 is off
     double iso, white_temperature;                      // a temperature of 0 keeps colours as they are
-    uint32_t passes;                                    // a bit for each PASS_ kind
+    uint32_t passes;                                    // a bit for each PASS_ kind before PASS_EXPORT
+    ExportPass exports[MAX_EXPORT_PASSES];
+    uint32_t export_count;
 } Settings;
 
 // pbrt's, but for the filter.

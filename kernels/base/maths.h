@@ -110,6 +110,26 @@ INLINE float rough_log2(float x)
     return (float)((int)(as_uint(x) >> 23) - 127) + mantissa * (1.3466F - 0.3466F * mantissa);
 }
 
+// For a positive number, to 2e-7. Powers of two are exact.
+INLINE float binary_log(float x)
+{
+    int exponent = (as_int(x) - as_int(M_SQRT1_2_F)) >> 23;
+    float mantissa = as_float(as_uint(x) - ((uint)exponent << 23)), z = (mantissa - 1) / (mantissa + 1), s = z * z;
+    return (float)exponent +
+           z * (2.88539008F + s * (0.961796694F + s * (0.577078016F + s * (0.412198583F + s * 0.3206F))));
+}
+
+INLINE float power_of_two(float x)
+{
+    x = clamp1(x, -127, 128);
+    float whole = round_down(x + 0.5F), f = x - whole;
+    float tail = 0.0555041087F + f * (0.00961812911F + f * (0.00133335581F + f * (1.54035304e-4F + f * 1.52527e-5F)));
+    return (1 + f * (0.693147181F + f * (0.240226507F + f * tail))) * as_float((uint)((int)whole + 127) << 23);
+}
+
+// For a base that is not negative.
+INLINE float raise_to(float base, float exponent) { return base > 0 ? power_of_two(exponent * binary_log(base)) : 0; }
+
 INLINE float3 transform_vector(global const Affine *m, float3 v)
 {
     return (float3)(dot3(m->rows[0].xyz, v), dot3(m->rows[1].xyz, v), dot3(m->rows[2].xyz, v));

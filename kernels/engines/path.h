@@ -8,6 +8,22 @@
 
 #define NO_SAMPLE 0xffffffffU
 
+#ifdef FEATURE_SHADERS
+#define HAS_SHADERS true
+#else
+#define HAS_SHADERS false
+#endif
+
+enum {
+    PATH_BOUNCED = 1,       // since the camera or a shader sent it
+    PATH_ONLY_EMISSION = 2, // the classic engine's direct light, after a diffuse bounce
+    PATH_NO_EMISSION = 4,   // until it bounces
+    PATH_ONLY_DISTANCE = 8,
+    PATH_IN_FOG = 16,     // it shades this one surface, for the fog shader
+    PATH_HAS_LIGHT = 32,  // it is back at its vertex with a light that shaders worked out
+    PATH_HAS_PASSES = 64, // a surface in front has given them
+};
+
 typedef struct {
     float3 throughput;
     float pdf; // of the last bounce; 0 for a camera ray and after a smooth bounce
@@ -19,6 +35,12 @@ typedef struct {
     float cone_width, cone_spread; // at the ray's origin
     uint crossings;                // of surfaces that let the ray through
     uint light_group;              // the next one to sample, when all are
+
+    // Only with shaders.
+    uint level, flags;
+    float importance; // how much of the pixel the shaders that sent it say it is
+    uint splits;      // it is one of this many rays
+    uint requests;    // that shaders have made for its sample
 } Path;
 
 INLINE Path load_path(Segment segment, uint index)
@@ -26,10 +48,37 @@ INLINE Path load_path(Segment segment, uint index)
     float4 throughput = *path_field(segment, index, PATH_THROUGHPUT),
            normal = *path_field(segment, index, PATH_LAST_NORMAL);
     uint4 identity = *path_words(segment, index, PATH_IDENTITY), progress = *path_words(segment, index, PATH_PROGRESS);
-    Path path = {throughput.xyz,       throughput.w, identity.x, {identity.y, identity.z},
-                 identity.w,           normal.xyz,   normal.w,   as_float(progress.x),
-                 as_float(progress.y), progress.z,   progress.w};
+    Path path = {throughput.xyz,
+                 throughput.w,
+                 identity.x,
+                 {identity.y, identity.z},
+                 identity.w,
+                 normal.xyz,
+                 normal.w,
+                 as_float(progress.x),
+                 as_float(progress.y),
+                 progress.z,
+                 progress.w,
+                 0,
+                 0,
+                 1,
+                 1,
+                 0};
+#ifdef FEATURE_SHADERS
+    uint4 calls = *path_words(segment, index, PATH_CALLS);
+    path.level = calls.x & 0xffff;
+    path.flags = calls.x >> 16;
+    path.importance = as_float(calls.y);
+    path.splits = calls.z;
+    path.requests = calls.w;
+#endif
     return path;
+}
+
+INLINE void store_calls(Segment segment, uint index, const Path *path)
+{
+    *path_words(segment, index, PATH_CALLS) =
+        (uint4)(path->level | path->flags << 16, as_uint(path->importance), path->splits, path->requests);
 }
 
 INLINE void store_path(Segment segment, uint index, const Path *path)
@@ -40,7 +89,13 @@ INLINE void store_path(Segment segment, uint index, const Path *path)
     *path_field(segment, index, PATH_LAST_NORMAL) = (float4)(path->last_normal, path->eta_squared);
     *path_words(segment, index, PATH_PROGRESS) =
         (uint4)(as_uint(path->cone_width), as_uint(path->cone_spread), path->crossings, path->light_group);
+#ifdef FEATURE_SHADERS
+    store_calls(segment, index, path);
+#endif
 }
+
+// Where it goes when it ends.
+INLINE uint last_queue(const Path *path) { return path->level ? QUEUE_RETURN : QUEUE_FREE; }
 
 INLINE void route_path(Segment segment, uint index, uint queue)
 {
@@ -51,6 +106,9 @@ INLINE void route_path(Segment segment, uint index, uint queue)
 
 // Light that has bounced at most once on its way to the camera is direct.
 INLINE uint slot_field(uint bounces) { return bounces <= 1 ? SLOT_DIRECT : SLOT_INDIRECT; }
+
+// As an errand's field: the light that arrives stays in the errand, for whoever sent it.
+enum { NO_SLOT_FIELD = 0xffff };
 
 // A path waits for its shadow ray. So it has one at a time, and its light is added in a fixed order.
 typedef struct {

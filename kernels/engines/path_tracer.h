@@ -1,21 +1,10 @@
-// What the path tracer does where a ray ends: on a surface, or outside the scene.
+// How a path scatters at a surface. The classic engine does the same at built-in materials, up to a diffuse bounce.
 #ifndef KERNELS_ENGINES_PATH_TRACER_H
 #define KERNELS_ENGINES_PATH_TRACER_H
 
-#include "engines/path.h"
-#include "lights/lights.h"
+#include "engines/arrival.h"
 #include "shade/material.h"
-#include "shade/shading_frame.h"
-
-// Textures are filtered over this share of a pixel's footprint. The pixel's samples do the rest.
-#define TEXTURE_SHARPNESS 0.25F
-
-typedef struct {
-    Heap heap;
-    Segment segment;
-    global const Frame *frame;
-    global float4 *slots;
-} Tracer;
+#include "shade/shader_bsdf.h"
 
 // A path at a surface. The steps of scattering fill it in, one after the other.
 typedef struct {
@@ -33,121 +22,31 @@ typedef struct {
 
     float8 random; // four numbers for the bounce, and three for the light
     LightPick pick;
+    bool waits_for_light;
     LightSample sample;
     float3 light; // what its shadow ray would bring
 } Vertex;
 
-INLINE global float4 *path_slot(Tracer tracer, const Path *path)
-{
-    return tracer.slots + slot_start(tracer.frame, path->sample);
-}
-
-// Adds light that the path's ray found by itself. `light_pdf` is that of sampling the light to find it.
-INLINE void add_found_light(Tracer tracer, const Path *path, float3 radiance, float light_pdf)
-{
-    float weight = path->pdf > 0 ? strategy_weight(path->pdf, light_pdf) : 1;
-    path_slot(tracer, path)[slot_field(path->depth)] += (float4)(path->throughput * radiance * weight, 0);
-}
-
-INLINE void shade_miss(Tracer tracer, uint index)
-{
-    Path path = load_path(tracer.segment, index);
-    if (path.depth == 0 && tracer.frame->film.is_transparent) {
-        path_slot(tracer, &path)[SLOT_DIRECT].w = 0;
-    } else {
-        float3 direction = load_ray(tracer.segment, index, PATH_RAY).direction;
-        for (uint k = 0; k < scene_header(tracer.heap)->far_light_count; ++k) {
-            global const Light *light = scene_light(tracer.heap, k);
-            float4 found = far_radiance(tracer.heap, light, direction);
-            if (path.pdf == 0 || light_can_be_hit(light))
-                add_found_light(tracer, &path, found.xyz, found.w * light->share);
-        }
-    }
-    route_path(tracer.segment, index, QUEUE_FREE);
-}
-
-INLINE void add_emission(Tracer tracer, const Path *path, Ray ray, Hit hit, const SurfacePoint *point)
-{
-    Heap heap = tracer.heap;
-    uint first = hit.instance ? HEAP_RECORD(heap, Instance, hit.instance)->first_light : 0;
-    global const Light *light = scene_light(heap, first + point->surface->first_light + point->face);
-    if (path->pdf > 0 && !light_can_be_hit(light))
-        return;
-    float3 radiance = emitted_radiance(heap, light, point, ray.direction);
-    float light_pdf = 0;
-    if (path->pdf > 0 && largest(radiance) > 0)
-        light_pdf = light_chance(heap, light, ray.origin, path->last_normal) *
-                    area_light_pdf(heap, light, ray.origin, ray.direction, hit.t);
-    add_found_light(tracer, path, radiance, light_pdf);
-}
-
-INLINE void record_passes(Tracer tracer, const Path *path, Hit hit, const SurfacePoint *point)
-{
-    global const FilmLayout *film = &tracer.frame->film;
-    for (uint k = 0; k < film->pass_count; ++k) {
-        uint kind = film->passes[k].kind;
-        float3 value =
-            kind == PASS_POSITION ? point->position + tracer.frame->render_origin.xyz : (float3)(point->uv, 0);
-        path_slot(tracer, path)[SLOT_PASSES + k] = (float4)(kind == PASS_DEPTH ? hit.t : value, 0);
-    }
-}
-
-INLINE global const Material *surface_material(Heap heap, global const Surface *surface)
-{
-    return HEAP_RECORD(heap, Material, surface->material);
-}
-
-// Takes what the ray finds at the surface. Returns the queue that the path goes to without scattering
-// here, or QUEUE_SURFACE if it does scatter.
-INLINE uint arrive(Tracer tracer, Path *path, Ray ray, Hit hit, const SurfacePoint *point)
-{
-    uint flags = point->surface->flags;
-    if (flags & SURFACE_SEE_THROUGH &&
-        random1(path->sequence, STREAM_ALPHA, path->crossings++) >= surface_alpha(tracer.heap, point))
-        return QUEUE_RAY;
-    if (flags & SURFACE_EMITS)
-        add_emission(tracer, path, ray, hit, point);
-    if (path->depth == 0)
-        record_passes(tracer, path, hit, point);
-    return path->depth < tracer.frame->max_depth ? QUEUE_SURFACE : QUEUE_FREE;
-}
-
-INLINE global const Material *resolve_mix(Heap heap, const Path *path, global const Material *material,
-                                          const TexturePoint *at)
-{
-    for (uint level = 0; level < MIX_MAX_DEPTH && material->kind == MATERIAL_MIX; ++level) {
-        float u = random1(path->sequence, STREAM_MIX, path->depth * MIX_MAX_DEPTH + level);
-        material = HEAP_RECORD(heap, Material,
-                               material->mixed[u < evaluate_input(heap, material->inputs + INPUT_AMOUNT, at).x]);
-    }
-    return material;
-}
-
-// A shadow ray stopped here: dim its light, and send it on unless none is left.
-INLINE void cross_shadow_layer(Tracer tracer, uint index, const SurfacePoint *point)
-{
-    ShadowErrand errand = load_errand(tracer.segment, index);
-    errand.light *= 1 - surface_alpha(tracer.heap, point);
-    store_errand(tracer.segment, index, errand);
-    route_path(tracer.segment, index, largest(errand.light) > 0 ? QUEUE_SHADOW : errand.next_queue);
-}
-
 // Returns whether the path scatters here. If not, it has been sent on its way.
-INLINE bool begin_vertex(Tracer tracer, Vertex *vertex, uint index, bool is_shadow)
+INLINE bool begin_vertex(Tracer tracer, Vertex *vertex, uint index, bool is_shadow, bool is_located)
 {
     uint field = is_shadow ? PATH_SHADOW_RAY : PATH_RAY;
     vertex->index = index;
 
     vertex->ray = load_ray(tracer.segment, index, field);
     vertex->hit = load_hit(tracer.segment, index, field);
-    locate_hit(tracer.heap, vertex->ray, vertex->hit, &vertex->point);
+    if (is_located)
+        load_point(tracer.heap, tracer_level(tracer, index, path_level(tracer.segment, index)), &vertex->point);
+    else
+        locate_hit(tracer.heap, vertex->ray, vertex->hit, &vertex->point);
     if (is_shadow) {
         cross_shadow_layer(tracer, index, &vertex->point);
         return false;
     }
     Path *path = &vertex->path;
     *path = load_path(tracer.segment, index);
-    uint next = path->light_group ? QUEUE_SURFACE : arrive(tracer, path, vertex->ray, vertex->hit, &vertex->point);
+    bool is_back = path->light_group || path->flags & PATH_HAS_LIGHT;
+    uint next = is_back ? QUEUE_SURFACE : arrive(tracer, index, path, vertex->ray, vertex->hit, &vertex->point);
     if (next == QUEUE_SURFACE)
         return true;
     store_path(tracer.segment, index, path);
@@ -155,25 +54,57 @@ INLINE bool begin_vertex(Tracer tracer, Vertex *vertex, uint index, bool is_shad
     return false;
 }
 
+// For a stack's random walk. `use` tells the walks at one vertex apart.
+INLINE uint walk_seed(const Path *path, uint use)
+{
+    return hash32(stream_key(path->sequence, STREAM_STACK, path->depth + use * 0x10001U) ^
+                  path->sequence.reversed_index);
+}
+
 // NOLINTBEGIN(clang-analyzer-core.*): it cannot tell that each loop of scatter() covers the same vertices
-INLINE void shade_vertex(Heap heap, Vertex *vertex)
+INLINE void set_frame(Vertex *vertex, Basis frame)
+{
+    vertex->frame = frame;
+    vertex->wo = max3(to_basis(frame, -vertex->ray.direction), (float3)(-1, -1, 1e-6F));
+}
+
+// `material` is 0 unless a stage before has resolved it.
+INLINE void shade_material(Heap heap, Vertex *vertex, Address material, float side)
 {
     const SurfacePoint *point = &vertex->point;
-    const Path *path = &vertex->path;
     float3 direction = vertex->ray.direction;
     TexturePoint at;
 #ifdef FEATURE_TEXTURES
     if (point->surface->flags & SURFACE_NEEDS_UV)
-        at =
-            texture_point(point, direction, (path->cone_width + path->cone_spread * vertex->hit.t) * TEXTURE_SHARPNESS);
+        at = texture_point(point, direction, cone_width(&vertex->path, vertex->hit) * TEXTURE_SHARPNESS);
 #endif
-    global const Material *material = resolve_mix(heap, path, surface_material(heap, point->surface), &at);
-    float side = times_sign(-1.0F, dot3(point->face_normal, direction));
+    global const Material *resolved =
+        material_at(heap, resolve_mix(heap, &vertex->path, vertex->path.depth,
+                                      material ? material : point->surface->material, &at));
+    set_frame(vertex, shading_frame(heap, resolved, point, &at, -direction, side));
+    make_bsdf((MaterialView){heap, resolved, &at, vertex->wo.z, side < 0}, &vertex->bsdf);
+}
+
+INLINE void shade_vertex(Tracer tracer, Vertex *vertex)
+{
+    const SurfacePoint *point = &vertex->point;
+    float side = times_sign(-1.0F, dot3(point->face_normal, vertex->ray.direction));
     vertex->viewer_side = point->face_normal * side;
-    vertex->frame = shading_frame(heap, material, point, &at, -direction, side);
-    float3 wo = to_basis(vertex->frame, -direction);
-    vertex->wo = max3(wo, (float3)(-1, -1, 1e-6F));
-    make_bsdf((MaterialView){heap, material, &at, vertex->wo.z, side < 0}, &vertex->bsdf);
+    Shaded shaded = shaded_hit(tracer, vertex->index, vertex->path.level, point->surface);
+#ifdef FEATURE_SHADERS
+    if (shaded.use) {
+        ShaderLobes lobes = {field_at(frame_of(tracer.heap, shaded.level, CONTEXT_SURFACE), FRAME_LOBES),
+                             shaded.use->lobe_count,
+                             &tracer.frame->from_shading_space,
+                             -vertex->ray.direction,
+                             vertex->viewer_side,
+                             point->normal * side,
+                             side < 0};
+        set_frame(vertex, make_shader_bsdf(lobes, shaded.use->lobe_count > MAX_LOBES ? walk_seed(&vertex->path, 0) : 0,
+                                           &vertex->bsdf));
+    } else
+#endif
+        shade_material(tracer.heap, vertex, shaded.level ? words_at(shaded.level, LEVEL_DPDV)->w : 0, side);
     vertex->lit_side = vertex->bsdf.transmits ? 0 : vertex->frame.z;
 }
 
@@ -191,10 +122,46 @@ INLINE void choose_light(Heap heap, Vertex *vertex)
             pick_light(heap, vertex->path.light_group, vertex->point.position, vertex->lit_side, vertex->random.s6);
 }
 
-INLINE void choose_light_point(Heap heap, Vertex *vertex)
+#ifdef FEATURE_SHADERS
+
+// Asks for a light that has shaders as a surface shader would, or takes the answer when the path is back.
+INLINE void consult_light(Tracer tracer, Vertex *vertex)
 {
-    if (vertex->pick.chance > 0)
-        vertex->sample = sample_light(heap, vertex->pick.light, vertex->point.position, vertex->random.s45);
+    Path *path = &vertex->path;
+    Level level = tracer_level(tracer, vertex->index, path->level);
+    if (path->flags & PATH_HAS_LIGHT) {
+        float3 colour = max3(load_errand(tracer.segment, vertex->index).light, (float3)(0.0F));
+        float3 direction = unit_or(field_at(level, LEVEL_LIGHT_VECTOR)->xyz, vertex->frame.z);
+        vertex->sample = (LightSample){direction, colour * PI, vertex->point.position + direction, 1};
+        return;
+    }
+    if (!(vertex->point.surface->flags & SURFACE_HAS_SHADER))
+        store_point(level, &vertex->point, vertex->ray, vertex->hit, cone_width(path, vertex->hit),
+                    (uint2)(hit_face(tracer.heap, vertex->hit).x, 0));
+    set_context(level, CONTEXT_ENGINE);
+    *field_at(level, LEVEL_LIGHT_FROM) = (float4)(vertex->point.position, 0);
+    *field_at(level, LEVEL_LIGHT_CONE) = (float4)(vertex->frame.z, vertex->bsdf.transmits ? -2 : 0);
+    *words_at(level, REQUEST_WORDS) =
+        (uint4)(REQUEST_LIGHT, vertex->pick.index, path->light_group, ASKED_BY_INDEX | ASKED_WITH_SHADOW);
+    path->flags |= PATH_HAS_LIGHT;
+    vertex->waits_for_light = true;
+    vertex->pick.chance = 0;
+}
+
+#endif
+
+INLINE void choose_light_point(Tracer tracer, Vertex *vertex)
+{
+    vertex->waits_for_light = false;
+    if (!(vertex->pick.chance > 0))
+        return;
+    global const Light *light = scene_light(tracer.heap, vertex->pick.index);
+#ifdef FEATURE_SHADERS
+    if (light->kind == LIGHT_SHADER || light->shadow_shader)
+        consult_light(tracer, vertex);
+    else
+#endif
+        vertex->sample = sample_light(tracer.heap, light, vertex->point.position, vertex->random.s45);
 }
 
 // A shading normal can reflect light through the true surface, or transmit it to the viewer's own side.
@@ -203,37 +170,31 @@ INLINE bool leaks(const Vertex *vertex, float3 wi, float3 direction)
     return wi.z * dot3(direction, vertex->viewer_side) <= 0;
 }
 
-INLINE Hit departure(Hit hit) { return (Hit){0, hit.leaf, hit.lane, hit.instance}; }
-
-// For a stack's random walk. `use` tells the walks at one vertex apart.
-INLINE uint walk_seed(const Path *path, uint use)
-{
-    return hash32(stream_key(path->sequence, STREAM_STACK, path->depth + use * 0x10001U) ^
-                  path->sequence.reversed_index);
-}
-
 // Weighs the light's sample, and stores its shadow ray.
-INLINE void aim_at_light(Segment segment, Vertex *vertex)
+INLINE void aim_at_light(Tracer tracer, Vertex *vertex)
 {
     vertex->light = 0;
     if (!(vertex->pick.chance > 0))
         return;
+    global const Light *light = scene_light(tracer.heap, vertex->pick.index);
     const LightSample *sample = &vertex->sample;
     float3 wi = to_basis(vertex->frame, sample->direction);
     Response response =
         evaluate_bsdf(&vertex->bsdf, vertex->wo, wi, walk_seed(&vertex->path, vertex->path.light_group + 1));
     float pdf = vertex->pick.chance * sample->pdf;
-    float weight = light_can_be_hit(vertex->pick.light) ? strategy_weight(pdf, response.pdf) : 1;
+    float weight = light_can_be_hit(light) ? strategy_weight(pdf, response.pdf) : 1;
     bool is_valid = (int)(pdf > 0) & (int)!leaks(vertex, wi, sample->direction);
     vertex->light = keep_if(vertex->path.throughput * response.value * sample->radiance * (weight / pdf), is_valid);
 
     Ray shadow = {departure_point(&vertex->point, sample->direction), sample->direction, FAR_AWAY, vertex->ray.time,
                   RAY_SHADOW};
-    if (!light_is_far(vertex->pick.light)) {
+    if (!light_is_far(light)) {
         shadow.direction = sample->target - shadow.origin;
         shadow.t_max = 1 - 0x1p-16F;
     }
-    store_ray(segment, vertex->index, PATH_SHADOW_RAY, shadow, departure(vertex->hit));
+    if (light->flags & LIGHT_SHADOWLESS || vertex->path.flags & PATH_HAS_LIGHT)
+        shadow.t_max = 0;
+    store_ray(tracer.segment, vertex->index, PATH_SHADOW_RAY, shadow, departure(vertex->hit));
 }
 
 // The chance that a path goes on. Paths keep a third of the camera's weight: of the rules that were tried,
@@ -244,7 +205,7 @@ INLINE float survival_chance(const Path *path)
 }
 
 // Samples the BSDF and stores the next ray. Returns the path's next queue.
-INLINE uint bounce(Segment segment, Vertex *vertex)
+INLINE uint bounce(Tracer tracer, Vertex *vertex)
 {
     Path *path = &vertex->path;
     Bounce sample = sample_bsdf(&vertex->bsdf, vertex->wo, vertex->random.s012, walk_seed(path, 0));
@@ -260,6 +221,10 @@ INLINE uint bounce(Segment segment, Vertex *vertex)
     path->cone_spread = max1(path->cone_spread, 0.1F * sample.roughness);
     path->light_group = 0;
     ++path->depth;
+#ifdef FEATURE_SHADERS
+    bool is_last = shading_header(tracer.heap)->is_classic && (sample.roughness >= 1 || sample.ray_kind == RAY_DIFFUSE);
+    path->flags = (path->flags & PATH_HAS_PASSES) | PATH_BOUNCED | (is_last ? PATH_ONLY_EMISSION : 0);
+#endif
     float chance = survival_chance(path);
     // No branches: which paths end is as good as random.
     bool goes_on =
@@ -267,17 +232,25 @@ INLINE uint bounce(Segment segment, Vertex *vertex)
     path->throughput /= chance;
     Ray next = {departure_point(&vertex->point, direction), trim_unit(direction), FAR_AWAY, vertex->ray.time,
                 sample.ray_kind};
-    store_ray(segment, vertex->index, PATH_RAY, next, departure(vertex->hit));
-    return goes_on * QUEUE_RAY + !goes_on * QUEUE_FREE;
+    store_ray(tracer.segment, vertex->index, PATH_RAY, next, departure(vertex->hit));
+    return goes_on * QUEUE_RAY + !goes_on * last_queue(path);
 }
 
 // When all lights are sampled, a path comes back to its vertex for each one, and bounces after the last.
 INLINE void leave_vertex(Tracer tracer, Vertex *vertex)
 {
     Path *path = &vertex->path;
+#ifdef FEATURE_SHADERS
+    if (vertex->waits_for_light) {
+        store_path(tracer.segment, vertex->index, path);
+        route_path(tracer.segment, vertex->index, QUEUE_REQUEST);
+        return;
+    }
+    path->flags &= ~PATH_HAS_LIGHT;
+#endif
     ShadowErrand errand = {vertex->light, slot_field(path->depth + 1), QUEUE_SURFACE};
     if (++path->light_group >= scene_header(tracer.heap)->light_group_count || !vertex->bsdf.is_rough)
-        errand.next_queue = bounce(tracer.segment, vertex);
+        errand.next_queue = bounce(tracer, vertex);
     store_path(tracer.segment, vertex->index, path);
     store_errand(tracer.segment, vertex->index, errand);
     uint has_shadow = largest(errand.light) > 0;
@@ -293,13 +266,13 @@ INLINE void scatter(Tracer tracer, Vertex *vertices, uint count)
     for (uint k = 0; k < count; ++k)
         draw_random(tracer.heap, vertices + k);
     for (uint k = 0; k < count; ++k)
-        shade_vertex(tracer.heap, vertices + k);
+        shade_vertex(tracer, vertices + k);
     for (uint k = 0; k < count; ++k)
         choose_light(tracer.heap, vertices + k);
     for (uint k = 0; k < count; ++k)
-        choose_light_point(tracer.heap, vertices + k);
+        choose_light_point(tracer, vertices + k);
     for (uint k = 0; k < count; ++k)
-        aim_at_light(tracer.segment, vertices + k);
+        aim_at_light(tracer, vertices + k);
     for (uint k = 0; k < count; ++k)
         leave_vertex(tracer, vertices + k);
 }

@@ -24,7 +24,8 @@ STAGE begin_run(WAVE_PARAMETERS)
         enqueue(segment, QUEUE_FREE, SEGMENT_PATHS - 1 - index);
     }
     if (group_rank() == 0)
-        segment.state->started = segment.state->rays = segment.state->shadow_rays = 0;
+        segment.state->started = segment.state->rays = segment.state->shadow_rays = segment.state->shader_runs =
+            segment.state->fault = 0;
     close_segment(segment);
 }
 
@@ -45,8 +46,11 @@ INLINE void start_path(Heap heap, Segment segment, global const Frame *frame, gl
                  .sequence = sequence,
                  .eta_squared = 1,
                  .cone_width = frame->camera.pixel_width,
-                 .cone_spread = frame->camera.pixel_spread};
+                 .cone_spread = frame->camera.pixel_spread,
+                 .importance = 1,
+                 .splits = 1};
     store_path(segment, index, &path);
+    store_calls(segment, index, &path);
 
     global float4 *slot = slots + slot_start(frame, sample);
     slot[SLOT_DIRECT] = slot[SLOT_INDIRECT] = (float4)(0, 0, 0, 1);
@@ -92,8 +96,9 @@ STAGE report(WAVE_PARAMETERS, global SegmentReport *reports)
     group_min(&oldest, least);
     group_barrier();
     if (group_rank() == 0) {
-        reports[get_group_id(0)] = (SegmentReport){oldest, segment.state->rays, segment.state->shadow_rays};
-        segment.state->rays = segment.state->shadow_rays = 0;
+        reports[get_group_id(0)] = (SegmentReport){oldest, segment.state->rays, segment.state->shadow_rays,
+                                                   segment.state->shader_runs, segment.state->fault};
+        segment.state->rays = segment.state->shadow_rays = segment.state->shader_runs = 0;
     }
 }
 // NOLINTEND(clang-analyzer-core.*)

@@ -8,7 +8,7 @@
 #include "lights/tree.h"
 
 typedef struct {
-    global const Light *light;
+    uint index;
     float chance; // 0 if there is none to pick
 } LightPick;
 
@@ -20,8 +20,7 @@ INLINE LightPick pick_by_share(Heap heap, uint first, uint count, float u)
         first += passed ? lower : 0;
         count = passed ? count - lower : lower;
     }
-    global const Light *light = scene_light(heap, first);
-    return (LightPick){light, light->share};
+    return (LightPick){first, scene_light(heap, first)->share};
 }
 
 // `group` counts only when all lights are sampled. `normal` is zero if light from behind counts too.
@@ -38,7 +37,7 @@ INLINE LightPick pick_light(Heap heap, uint group, float3 from, float3 normal, f
         return (LightPick){0};
     float chance = 1 - scene->far_light_chance;
     uint index = pick_from_tree(heap, from, normal, min1((u - scene->far_light_chance) / chance, ALMOST_ONE), &chance);
-    return (LightPick){scene_light(heap, index), chance};
+    return (LightPick){index, chance};
 }
 
 INLINE float light_chance(Heap heap, global const Light *light, float3 from, float3 normal)

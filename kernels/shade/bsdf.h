@@ -4,8 +4,9 @@
 
 #include "shade/lobes.h"
 #include "shade/stack.h"
+#include "shade/turned_lobes.h"
 
-#ifdef FEATURE_PRINCIPLED
+#if defined(FEATURE_PRINCIPLED) || defined(FEATURE_SHADERS)
 enum { MAX_LOBES = 6 };
 #else
 enum { MAX_LOBES = 2 };
@@ -47,14 +48,14 @@ INLINE void add_lobe(Bsdf *bsdf, Lobe lobe)
     bsdf->lobes[bsdf->count++] = lobe;
     bsdf->chance_sum += lobe.chance;
     bsdf->is_rough |= !lobe_is_smooth(&lobe);
-    bsdf->transmits |= !lobe_is_smooth(&lobe) && lobe_transmits(&lobe);
+    bsdf->transmits |= !lobe_is_smooth(&lobe) && (lobe_transmits(&lobe) || turned_lobe_transmits(&lobe));
 }
 
 INLINE Response sum_lobes(const Bsdf *bsdf, float3 wo, float3 wi)
 {
     Response sum = {0};
     for (uint k = 0; k < bsdf->count; ++k) {
-        Response response = evaluate_lobe(bsdf->lobes + k, wo, wi);
+        Response response = evaluate_any_lobe(bsdf->lobes + k, wo, wi);
         sum.value += response.value;
         sum.pdf += response.pdf * bsdf->lobes[k].chance;
     }
@@ -87,14 +88,15 @@ INLINE Bounce sample_bsdf(const Bsdf *bsdf, float3 wo, float3 u, uint walk_seed)
     if (bsdf->count == 0)
         return (Bounce){0};
     const Lobe *lobe = bsdf->lobes;
-    if (bsdf->count == 1 && lobe->kind == LOBE_DIFFUSE) { // the commonest case, in which value and pdf cancel
+    if (bsdf->count == 1 && lobe->kind == LOBE_DIFFUSE &&
+        !lobe_is_turned(lobe)) { // the commonest case, in which value and pdf cancel
         float3 wi = sample_cosine(u.xy);
         return (Bounce){wi, lobe->weight, wi.z * INVERSE_PI, 1, 1, RAY_DIFFUSE};
     }
     float pick = u.z * bsdf->chance_sum;
     for (uint k = 1; k < bsdf->count && pick >= lobe->chance; ++k)
         pick -= (lobe++)->chance;
-    LobeSample sample = sample_lobe(lobe, wo, (float3)(u.xy, min1(pick / lobe->chance, ALMOST_ONE)));
+    LobeSample sample = sample_any_lobe(lobe, wo, (float3)(u.xy, min1(pick / lobe->chance, ALMOST_ONE)));
     if (lobe_is_smooth(lobe))
         return (Bounce){sample.wi,      sample.weight * (bsdf->chance_sum / lobe->chance), 0, sample.eta, 0,
                         sample.ray_kind};

@@ -76,7 +76,7 @@ OUTLINE float4 read_image(Heap heap, Address address, uint level_index, uint wra
 }
 
 // `st` runs from the bottom left; `across` and `along` span the footprint.
-INLINE float3 filter_image(Heap heap, global const ImageParameters *parameters, float2 st, float2 across, float2 along)
+INLINE float4 filter_image(Heap heap, const ImageParameters *parameters, float2 st, float2 across, float2 along)
 {
     Address address = parameters->image;
     if (parameters->udim_count) {
@@ -105,7 +105,7 @@ INLINE float3 filter_image(Heap heap, global const ImageParameters *parameters, 
     if (parameters->is_scalar)
         value = image->channels & 1 ? average(value.xyz) : value.w;
     value *= parameters->scale;
-    return parameters->is_inverted ? max3(1 - value.xyz, (float3)(0.0F)) : value.xyz;
+    return parameters->is_inverted ? (float4)(max3(1 - value.xyz, (float3)(0.0F)), value.w) : value;
 }
 
 #endif

@@ -16,6 +16,15 @@ enum {
     LOBE_SCHLICK,
     LOBE_DIELECTRIC,
     LOBE_STRAIGHT, // passes without bending
+    // Only shaders make these: see turned_lobes.h.
+    LOBE_AIMED,
+    LOBE_OREN_NAYAR,
+    LOBE_ASHIKHMIN,
+    LOBE_PHONG,
+    LOBE_CONE,
+    LOBE_PHASE,
+    LOBE_WIRE_DIFFUSE,
+    LOBE_WIRE_BLINN,
 };
 
 // A row of an albedo table, or a blend of it and the next.
@@ -33,6 +42,10 @@ typedef struct {
     float chance; // of being sampled, before the BSDF divides by the sum
     AlbedoCurve coat;
     uint kind;
+#ifdef FEATURE_SHADERS
+    bool is_turned; // it has a basis of its own, in its BSDF's frame
+    Basis basis;
+#endif
 } Lobe;
 
 typedef struct {

@@ -33,6 +33,19 @@ INLINE float3 bumped_normal(Heap heap, global const Input *height, const Surface
     return unit_or(bent * times_sign(1.0F, dot3(bent, n)), n);
 }
 
+// A normal that faces away from the viewer would shade black: this turns it just far enough.
+INLINE float3 turned_to_viewer(float3 n, float3 wo)
+{
+    float cosine = dot3(n, wo);
+    return cosine < 1e-4F ? unit(n + wo * (1e-4F - cosine)) : n;
+}
+
+INLINE Basis basis_along(float3 n, float3 tangent)
+{
+    float3 x = unit_or(flatten_onto(tangent, n), basis_around(n).x);
+    return (Basis){x, cross3(n, x), n};
+}
+
 // `side` is 1 if `wo` is in front of the surface, else -1.
 INLINE Basis shading_frame(Heap heap, global const Material *material, const SurfacePoint *point,
                            const TexturePoint *at, float3 wo, float side)
@@ -44,15 +57,8 @@ INLINE Basis shading_frame(Heap heap, global const Material *material, const Sur
                                                    : bumped_normal(heap, material->inputs + INPUT_BUMP, point, at);
 #endif
     (void)heap, (void)material, (void)at;
-    n *= side;
-    // A normal that faces away from the viewer would shade black: turn it just far enough.
-    float cosine = dot3(n, wo);
-    if (cosine < 1e-4F)
-        n = unit(n + wo * (1e-4F - cosine));
-    if (!(point->surface->flags & SURFACE_NEEDS_UV))
-        return basis_around(n);
-    float3 x = unit_or(flatten_onto(point->dpdu, n), basis_around(n).x);
-    return (Basis){x, cross3(n, x), n};
+    n = turned_to_viewer(n * side, wo);
+    return point->surface->flags & SURFACE_NEEDS_UV ? basis_along(n, point->dpdu) : basis_around(n);
 }
 
 #endif

@@ -51,12 +51,18 @@ INLINE void set_tangents(SurfacePoint *point, float3 dpds, float3 dpdt, float2 d
     }
 }
 
-// The weights of a triangle's corners at `offset` from its first. `normal` is the edges' cross product.
-INLINE float4 corner_weights(float3 offset, float3 edge1, float3 edge2, float3 normal)
+// How much of each edge makes up `offset`. `normal` is the edges' cross product.
+INLINE float2 edge_shares(float3 offset, float3 edge1, float3 edge2, float3 normal)
 {
     float3 scaled = normal * (1 / length_squared(normal));
-    float second = saturate1(dot3(cross3(offset, edge2), scaled)),
-          third = saturate1(dot3(cross3(edge1, offset), scaled));
+    return (float2)(dot3(cross3(offset, edge2), scaled), dot3(cross3(edge1, offset), scaled));
+}
+
+// The weights of a triangle's corners at `offset` from its first.
+INLINE float4 corner_weights(float3 offset, float3 edge1, float3 edge2, float3 normal)
+{
+    float2 shares = edge_shares(offset, edge1, edge2, normal);
+    float second = saturate1(shares.x), third = saturate1(shares.y);
     return (float4)(1 - second - third, second, third, 0);
 }
 

@@ -2,6 +2,7 @@
 #ifndef KERNELS_SHADE_TEXTURE_H
 #define KERNELS_SHADE_TEXTURE_H
 
+#include "base/warps.h"
 #include "shade/image.h"
 #include "shade/patterns.h"
 
@@ -67,8 +68,10 @@ INLINE float3 operand(global const TextureStep *step, uint index, const float3 *
 INLINE float3 run_step(Heap heap, global const TextureStep *step, const TexturePoint *point, const float3 *results)
 {
     Mapped mapped = map_point(step, point);
-    if (step->kind == TEXTURE_IMAGE)
-        return filter_image(heap, &step->as.image, mapped.at.xy, mapped.dx.xy, mapped.dy.xy);
+    if (step->kind == TEXTURE_IMAGE) {
+        ImageParameters image = step->as.image;
+        return filter_image(heap, &image, mapped.at.xy, mapped.dx.xy, mapped.dy.xy).xyz;
+    }
 #ifdef FEATURE_PROCEDURALS
     if (step->kind >= TEXTURE_FBM)
         return noise_pattern(heap, step, mapped.at, 0.25F * max1(length_squared(mapped.dx), length_squared(mapped.dy)));

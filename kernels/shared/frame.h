@@ -24,7 +24,14 @@ enum {
     SLOT_PASSES,
 };
 
-enum { PASS_DEPTH, PASS_POSITION, PASS_UV, PASS_KINDS };
+enum {
+    PASS_DEPTH,
+    PASS_POSITION,
+    PASS_UV,
+    PASS_EXPORT,
+    MAX_EXPORT_PASSES = 24,
+    MAX_PASSES = PASS_EXPORT + MAX_EXPORT_PASSES
+};
 enum { PASS_FILTERED, PASS_FIRST_SAMPLE };
 
 // A film pixel, in floats: sums of weighted samples. Passes that are on follow.
@@ -34,6 +41,7 @@ typedef struct {
     u32 kind, filter;
     u32 channels;
     u32 film_offset;
+    u32 name; // of a shader's export
 } FilmPass;
 
 typedef struct {
@@ -43,7 +51,7 @@ typedef struct {
     u32 is_transparent;
     float clamp_direct, clamp_indirect, max_component; // 0 is off
     u32 padding;
-    FilmPass passes[PASS_KINDS];
+    FilmPass passes[MAX_PASSES];
     float filter_offsets[2][FILTER_STEPS + 2]; // the filter's inverse distribution in x and in y
 } FilmLayout;
 
@@ -60,9 +68,12 @@ typedef struct {
     FilmLayout film;
     Run run;
     Float4 render_origin; // in world space
+    // Shaders work in the camera's space without its scale. In perspective, NDC's x and y are yet to be divided by z.
+    Affine from_shading_space, to_ndc, from_ndc;
     u32 seed;
     u32 max_depth;
-    u32 padding[2];
+    float texture_sharpness; // the share of a pixel's footprint that shaders filter textures over
+    u32 padding;
 } Frame;
 
 #endif

@@ -116,7 +116,9 @@ enum {
     SURFACE_FLIPPED = 1,
     SURFACE_SEE_THROUGH = 2,
     SURFACE_EMITS = 4,
-    SURFACE_NEEDS_UV = 8, // something reads texture coordinates or tangents
+    SURFACE_NEEDS_UV = 8,    // something reads texture coordinates or tangents
+    SURFACE_HAS_SHADER = 16, // as its material, or within its mix
+    SURFACE_HAS_VERTEX_ATTRIBUTES = 32,
 };
 
 // What all faces of one shape have in common. Surfaces lie in the heap in the scene's order.
@@ -129,6 +131,8 @@ typedef struct {
     Address alpha_texture;
     float alpha;
     u32 first_light; // counted from its instance's first light
+    Address facts;   // if it has a shader
+    u32 padding[3];
 } Surface;
 
 #endif

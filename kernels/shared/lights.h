@@ -13,7 +13,8 @@ enum {
     LIGHT_PROJECTION,
     LIGHT_GONIOMETRIC,
     LIGHT_DISTANT,
-    LIGHT_SKY, // the same from every direction
+    LIGHT_SHADER, // counted among the far lights, since nothing is known of where it shines
+    LIGHT_SKY,    // the same from every direction
     LIGHT_MAP,
 };
 
@@ -21,6 +22,8 @@ enum {
     LIGHT_TWO_SIDED = 1,
     LIGHT_TEXTURED = 2, // by a texture or by its surface's alpha
     LIGHT_HIDDEN = 4,   // bounces may miss it, so light sampling alone must find it
+    LIGHT_SHADOWLESS = 8,
+
 };
 
 // A piecewise constant density over [0, 1). `guide[k]` is the cell that holds k / count.
@@ -62,12 +65,13 @@ typedef struct {
     Address surface;
     // With all lights sampled: its share of its group. For a far light otherwise: its chance.
     float share, share_end;
-    u32 padding;
+    Address shadow_shader; // a ShaderUse
     union {
         TriangleLight triangle;
         ShapeLight shape;
         PointLight point;
         FarLight far;
+        Address shader; // a ShaderUse
     } as;
 } Light;
 

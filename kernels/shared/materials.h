@@ -15,6 +15,7 @@ enum {
     MATERIAL_PRINCIPLED,
     MATERIAL_MIX,
     MATERIAL_INTERFACE,
+    MATERIAL_SHADER,
     MATERIAL_KINDS,
 };
 
@@ -54,6 +55,7 @@ typedef struct {
     float eta;
     u32 max_bounces; // within a coating
     u32 mixed[2];    // the two materials of a mix
+    Address shader;  // a ShaderUse
     Address albedo_rows;
     u32 albedo_row_count; // 1 for the material's own roughness, else ALBEDO_ROWS over all roughnesses
     Input inputs[INPUT_COUNT];

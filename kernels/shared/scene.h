@@ -2,7 +2,7 @@
 #ifndef KERNELS_SHARED_SCENE_H
 #define KERNELS_SHARED_SCENE_H
 
-#include "shared/types.h"
+#include "shared/shaders.h"
 
 enum {
     SOBOL_INDEX_BYTES = 3,
@@ -18,12 +18,13 @@ typedef struct {
     u32 far_light_count;
     float far_light_chance;
     Address light_tree;
-    Address light_groups; // set only when all lights are sampled
-    u32 light_group_count;
+    Address light_groups;
+    u32 light_group_count; // 0 unless the path tracer samples all lights
     u32 has_see_through;
     u32 padding[2];
 
     Affine srgb_to_film_space;
+    ShadingHeader shading;
 } SceneHeader;
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef KERNELS_SHARED_WAVE_H
 #define KERNELS_SHARED_WAVE_H
 
-#include "shared/types.h"
+#include "shared/shaders.h"
 
 // A path's state, in 16-byte fields. A ray takes three in a row: see trace/ray.h.
 enum {
@@ -13,7 +13,8 @@ enum {
     PATH_PROGRESS,                  // cone width and spread, surfaces crossed, next light group
     PATH_SHADOW_LIGHT,              // w: the slot's field for it, and the path's next queue
     PATH_SHADOW_RAY,
-    PATH_FIELDS = PATH_SHADOW_RAY + 4, // one spare, so that a path is three cache lines
+    PATH_CALLS = PATH_SHADOW_RAY + 3, // level and PATH_ flags, importance, splits, requests so far
+    PATH_FIELDS,
 };
 
 enum {
@@ -23,6 +24,11 @@ enum {
     QUEUE_SURFACE,
     QUEUE_SHADOW,
     QUEUE_SHADOW_LAYER, // shadow rays that stopped at a surface which may let light through
+    // Only with shaders.
+    QUEUE_CALL,    // a shader is to start or go on
+    QUEUE_RETURN,  // a ray that a shader sent has ended
+    QUEUE_RUN,     // the two above and new hits, sorted by shader
+    QUEUE_REQUEST, // a shader waits, or has ended with work left to do
     QUEUE_COUNT,
 };
 
@@ -36,14 +42,17 @@ enum {
 typedef struct {
     u32 counts[QUEUE_COUNT];
     u32 started; // samples that this segment has taken from the run
-    u32 rays, shadow_rays;
-    u32 padding[7];
+    u32 rays, shadow_rays, shader_runs;
+    u32 fault;
+    u32 padding;
     u16 queues[QUEUE_COUNT][SEGMENT_PATHS];
+    u16 shader_starts[MAX_SHADERS + 24]; // in QUEUE_RUN; a whole number of cache lines
 } SegmentState;
 
 typedef struct {
     u32 oldest; // the first of the segment's samples that is not finished
-    u32 rays, shadow_rays;
+    u32 rays, shadow_rays, shader_runs;
+    u32 fault;
 } SegmentReport;
 
 #endif

@@ -70,9 +70,10 @@ PROBE(pick, float4, float4)
     PROBE_FOR(i)
     {
         LightPick picked = pick_light(heap, 0, input[0].xyz, input[1].xyz, input[2 + i].x);
-        output[i] = picked.chance > 0 ? (float4)((float)(picked.light - scene_light(heap, 0)), picked.chance,
-                                                 light_chance(heap, picked.light, input[0].xyz, input[1].xyz), 0)
-                                      : 0;
+        output[i] = picked.chance > 0
+                        ? (float4)((float)picked.index, picked.chance,
+                                   light_chance(heap, scene_light(heap, picked.index), input[0].xyz, input[1].xyz), 0)
+                        : 0;
     }
 }
 

@@ -138,11 +138,11 @@ static const struct {
     [FILTER] = {"filter", "box|triangle|gaussian[,WIDTH]",
                 "the pixel filter, and its full width in pixels (gaussian,2)"},
     [TRANSPARENT] = {"transparent", NULL, "give the background alpha 0 and no colour"},
-    [ENGINE] = {"engine", "pbrraytrace", "the path tracer"},
+    [ENGINE] = {"engine", "pbrraytrace|raytrace", "the path tracer, or the classic engine (pbrraytrace)"},
     [ALL_LIGHTS] = {"all-lights", NULL, "send a shadow ray to every light at each hit, not to one"},
     [CLAMP_DIRECT] = {"clamp-direct", "V", "cap the mean of R, G and B in a sample's direct light (0: off)"},
     [CLAMP_INDIRECT] = {"clamp-indirect", "V", "the same for light that bounced more than once (0: off)"},
-    [PASSES] = {"passes", "LIST", "more layers in an EXR: depth, position, uv"},
+    [PASSES] = {"passes", "LIST", "more layers in an EXR: depth, position, uv, a shader's export"},
     [DEVICE] = {"device", "D", "an index, part of a name, gpu or cpu (TESSERA_DEVICE, else the best)"},
     [PROFILE] = {"profile", "cpu|gpu", "the kernels' tuning (the one that suits the device)"},
     [THREADS] = {"threads", "N", "most host threads, and most cores of a CPU device (all)"},
@@ -168,7 +168,8 @@ static bool set_option(Job *job, Option option, const char *text)
     case CROP_WINDOW: return parse_crop(job, text, TESSERA_CROP_SHARES, true);
     case FILTER: return set_filter(job, text);
     case TRANSPARENT: return options->transparent = true;
-    case ENGINE: return CHOICE(text, "pbrraytrace") == 0;
+    case ENGINE:
+        return (options->engine = (TesseraEngine)(CHOICE(text, "pbrraytrace", "raytrace") + 1)) != TESSERA_SCENE_ENGINE;
     case ALL_LIGHTS: return options->all_lights = true;
     case CLAMP_DIRECT: return parse_numbers(text, "", false, &options->clamp_direct, 1);
     case CLAMP_INDIRECT: return parse_numbers(text, "", false, &options->clamp_indirect, 1);

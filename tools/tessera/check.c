@@ -19,10 +19,11 @@ static void print_contents(TesseraContents c, unsigned warnings)
            c.triangles, c.patches, c.quadrics);
     printf("instances  %" PRIu64 " of %" PRIu64 " objects\n", c.instances, c.objects);
     printf("materials  %" PRIu64 "\n", c.materials);
+    printf("shaders    %" PRIu64 "\n", c.shaders);
     printf("textures   %" PRIu64 "; %" PRIu64 " images in %.1f MB\n", c.textures, c.images,
            (double)c.image_bytes / 1e6);
     printf("lights     %" PRIu64 " sources, %" PRIu64 " emitting shapes%s\n", c.lights, c.emitting_shapes,
-           c.lights + c.emitting_shapes ? "" : ": the picture will be black");
+           c.lights + c.emitting_shapes + c.shaders ? "" : ": the picture will be black");
     printf("warnings   %u\n", warnings);
 }
 

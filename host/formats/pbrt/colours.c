@@ -45,6 +45,12 @@ bool parameter_spectrum(Parser *parser, const Parameter *parameter, Spectrum *sp
     return named_spectrum(parameter->strings[0], spectrum) || read_spectrum_file(parser, parameter, spectrum);
 }
 
+Transform parameter_conversion(const Parser *parser, const Parameter *parameter, bool is_light)
+{
+    const ColourSpace *film = &parser->scene->space;
+    return parameter->type == TYPE_XYZ ? xyz_to_rgb(film) : colour_conversion(parameter->space, film, !is_light);
+}
+
 Vec3 parameter_colour(Parser *parser, const Parameter *parameter, bool is_light)
 {
     const ColourSpace *film = &parser->scene->space;
@@ -62,8 +68,7 @@ Vec3 parameter_colour(Parser *parser, const Parameter *parameter, bool is_light)
         return vec_splat(0);
     if (is_grey)
         return vec_splat(numbers[0]);
-    Transform convert =
-        parameter->type == TYPE_XYZ ? xyz_to_rgb(film) : colour_conversion(parameter->space, film, !is_light);
+    Transform convert = parameter_conversion(parser, parameter, is_light);
     return transform_vector(&convert, (Vec3){numbers[0], numbers[1], numbers[2]});
 }
 

@@ -84,19 +84,42 @@ static void make_infinite(Parser *parser, SceneLight *light)
     }
 }
 
+static void make_shader(Parser *parser, SceneLight *light)
+{
+    light->shader = bind_shader(parser, "filename", CONTEXT_LIGHT);
+}
+
+static uint32_t get_shadow_shader(Parser *parser)
+{
+    return *get_string(&parser->parameters, "shadowshader", "") ? bind_shader(parser, "shadowshader", CONTEXT_SHADOW)
+                                                                : 0;
+}
+
+static void get_shadows(Parser *parser, SceneLight *light)
+{
+    enum { RAYTRACE, NONE };
+    uint32_t way = type_is(parser, "infinite")
+                       ? RAYTRACE
+                       : get_choice(&parser->parameters, "shadows", "raytrace none map detailmap", RAYTRACE);
+    light->is_shadowless = way == NONE;
+    if (way > NONE)
+        PARSE_WARNING(parser, "shadow maps are not supported: the light's shadows are traced");
+    light->shadow_shader = get_shadow_shader(parser);
+    if (light->shadow_shader && !parser_failed(parser))
+        parser->scene->bindings.items[light->shadow_shader - 1].to_world = light->to_world;
+    warn_of_strangers(parser, light->shader ? light->shader : light->shadow_shader);
+}
+
 void read_light_source(Parser *parser)
 {
     // Both in the order of the LIGHT_ kinds, from LIGHT_POINT.
-    static const char kinds[] = "point spot projection goniometric distant infinite";
-    static void (*const makers[])(Parser *, SceneLight *) = {make_point,       make_spot,    make_projection,
-                                                             make_goniometric, make_distant, make_infinite};
+    static const char kinds[] = "point spot projection goniometric distant vex infinite";
+    static void (*const makers[])(Parser *, SceneLight *) = {
+        make_point, make_spot, make_projection, make_goniometric, make_distant, make_shader, make_infinite};
     read_typed(parser, TARGET_LIGHT);
     int position = word_position(kinds, parser->type);
     if (position < 0) {
-        if (type_is(parser, "vex"))
-            warn_not_built(parser, "it is left out");
-        else
-            refuse_unknown_type(parser, kinds);
+        refuse_unknown_type(parser, kinds);
         return;
     }
     SceneLight light = {
@@ -105,8 +128,11 @@ void read_light_source(Parser *parser)
     // An image brings its own colour space.
     bool is_white = type_is(parser, "projection infinite") && has_parameter(&parser->parameters, "filename") &&
                     !has_parameter(&parser->parameters, colour_name);
-    light.colour = vec_scale(is_white ? vec_splat(1) : get_light_colour(parser, colour_name), get_scale(parser));
+    light.colour = light.kind == LIGHT_SHADER
+                       ? vec_splat(1) // a guess, by which it is picked
+                       : vec_scale(is_white ? vec_splat(1) : get_light_colour(parser, colour_name), get_scale(parser));
     makers[position](parser, &light);
+    get_shadows(parser, &light);
     Transform inverse;
     if (light.kind != LIGHT_POINT && !invert(&light.to_world, &inverse))
         PARSE_ERROR(parser, "the light's transform flattens space");
@@ -129,5 +155,7 @@ void read_area_light_source(Parser *parser)
             add_image_texture(parser, resolve_path(parser, image), IMAGE_LIGHT_COLOUR, ENCODING_SRGB, WRAP_CLAMP);
     bool is_white = *image && !has_parameter(&parser->parameters, "L");
     emission.radiance = vec_scale(is_white ? vec_splat(1) : get_light_colour(parser, "L"), get_scale(parser));
+    emission.shadow_shader = get_shadow_shader(parser);
+    warn_of_strangers(parser, emission.shadow_shader);
     parser->state.emission = emission;
 }

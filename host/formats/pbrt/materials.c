@@ -195,6 +195,12 @@ static void make_mix(Parser *parser, SceneMaterial *material)
     material->parameters.inputs[INPUT_AMOUNT] = get_scalar_input(parser, "amount", scalar_input(0.5));
 }
 
+static void make_shader(Parser *parser, SceneMaterial *material)
+{
+    material->parameters.shader = bind_shader(parser, "filename", CONTEXT_SURFACE);
+    warn_of_strangers(parser, material->parameters.shader);
+}
+
 static void get_normal_bending(Parser *parser, Material *material)
 {
     material->inputs[INPUT_BUMP] =
@@ -209,20 +215,21 @@ static SceneMaterial make_material(Parser *parser)
 {
     // Both in the order of the MATERIAL_ kinds.
     static const char kinds[] = "diffuse diffusetransmission conductor dielectric thindielectric coateddiffuse "
-                                "coatedconductor principled mix interface";
+                                "coatedconductor principled mix interface vex";
     static void (*const makers[])(Parser *, SceneMaterial *) = {
         make_diffuse,        make_diffuse_transmission, make_conductor,  make_dielectric, make_thin_dielectric,
-        make_coated_diffuse, make_coated_conductor,     make_principled, make_mix};
+        make_coated_diffuse, make_coated_conductor,     make_principled, make_mix,        NULL,
+        make_shader};
     SceneMaterial material = grey_material(parser->place);
     int kind = !*parser->type || type_is(parser, "none") ? MATERIAL_INTERFACE : word_position(kinds, parser->type);
     if (kind >= 0)
         material.parameters.kind = (uint32_t)kind;
-    else if (type_is(parser, "hair measured subsurface vex matte plastic metal glass mirror substrate uber translucent "
+    else if (type_is(parser, "hair measured subsurface matte plastic metal glass mirror substrate uber translucent "
                              "disney fourier kdsubsurface"))
         warn_not_built(parser, "a grey diffuse material takes its place");
     else
         refuse_unknown_type(parser, kinds);
-    if (kind >= 0 && kind <= MATERIAL_MIX)
+    if (kind >= 0 && makers[kind])
         makers[kind](parser, &material);
     if (kind < MATERIAL_MIX)
         get_normal_bending(parser, &material.parameters);

@@ -37,13 +37,8 @@ void warn_not_built(Parser *parser, const char *instead)
 
 const char *resolve_path(Parser *parser, const char *path)
 {
-    char *resolved = pool_adopt(&parser->scene->texts, path_beside(parser->path, path, parser->error), parser->error);
-    if (!resolved)
-        return "";
-    if (strchr(path, '\\') && !file_exists(resolved))
-        for (char *c = resolved + strlen(resolved) - strlen(path); *c; ++c)
-            *c = (char)(*c == '\\' ? '/' : *c);
-    return resolved;
+    char *resolved = pool_adopt(&parser->scene->texts, typed_path(parser->path, path, parser->error), parser->error);
+    return resolved ? resolved : "";
 }
 
 const char *get_required_path(Parser *parser, const char *name)
@@ -116,13 +111,6 @@ static void read_medium_interface(Parser *parser)
         take_token(parser->lexer);
 }
 
-static void read_shader_statement(Parser *parser)
-{
-    read_typed(parser, TARGET_NONE);
-    if (!type_is(parser, "none"))
-        warn_not_built(parser, "it is left out");
-}
-
 typedef enum { ANYWHERE, BEFORE_WORLD, IN_WORLD } Scope;
 
 // The most frequent come first.
@@ -164,8 +152,8 @@ static const struct {
     {"Import", IN_WORLD, read_import},
     {"MakeNamedMedium", ANYWHERE, read_make_named_medium},
     {"MediumInterface", ANYWHERE, read_medium_interface},
-    {"Displacement", IN_WORLD, read_shader_statement},
-    {"Atmosphere", ANYWHERE, read_shader_statement},
+    {"Displacement", IN_WORLD, read_displacement},
+    {"Atmosphere", ANYWHERE, read_atmosphere},
     {"Camera", BEFORE_WORLD, read_camera},
     {"Film", BEFORE_WORLD, read_film},
     {"PixelFilter", BEFORE_WORLD, read_pixel_filter},
@@ -247,6 +235,7 @@ static void free_parser(Parser *parser)
     free(parser->coordinate_systems.items);
     table_free(&parser->coordinate_system_names);
     table_free(&parser->image_keys);
+    table_free(&parser->shader_paths);
     free_names(&parser->materials);
     free_names(&parser->objects);
     free_names(&parser->float_textures);
@@ -276,7 +265,7 @@ bool read_pbrt(const char *path, Scene *scene, Warnings *warnings, Error *error)
     add_default_material(&parser);
     read_directives(&parser, name, text);
     free(text.bytes);
-    bool done = check_ending(&parser);
+    bool done = check_ending(&parser) && resolve_shader_strings(&parser);
     free_parser(&parser);
     return done && load_assets(scene, warnings, error) && finish_scene(scene, warnings, error);
 }

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     Motion transform;
     uint32_t active_keys; // a bit each
-    uint32_t material, object;
+    uint32_t material, object, displacement;
     Emission emission;
     bool is_reversed;
     const ColourSpace *space;
@@ -50,7 +50,7 @@ typedef struct {
     GraphicsState state;
     ARRAY(SavedState) stack;
     ARRAY(Motion) coordinate_systems;
-    Table coordinate_system_names, image_keys;
+    Table coordinate_system_names, image_keys, shader_paths;
     Names materials, objects, float_textures, spectrum_textures;
     Pool attributes;
 } Parser;
@@ -107,6 +107,8 @@ void read_accelerator(Parser *parser);
 // colours.c
 // Fills `spectrum` if the parameter gives one, and not three numbers or a texture.
 bool parameter_spectrum(Parser *parser, const Parameter *parameter, Spectrum *spectrum);
+// For a parameter of three numbers.
+Transform parameter_conversion(const Parser *parser, const Parameter *parameter, bool is_light);
 Vec3 parameter_colour(Parser *parser, const Parameter *parameter, bool is_light);
 Vec3 get_light_colour(Parser *parser, const char *name);
 
@@ -114,6 +116,8 @@ Vec3 get_light_colour(Parser *parser, const char *name);
 void read_texture(Parser *parser);
 Input get_scalar_input(Parser *parser, const char *name, Input fallback);
 Input get_colour_input(Parser *parser, const char *name, Input fallback);
+// A file or a UDIM set. Each is loaded once for each way in which it is read.
+ImageParameters find_images(Parser *parser, const char *path, ImageRole role, float encoding, bool needs_levels);
 uint32_t add_image(Parser *parser, const char *path, ImageRole role, float encoding, bool needs_levels);
 // An image over the unit square of uv.
 uint32_t add_image_texture(Parser *parser, const char *path, ImageRole role, float encoding, uint32_t wrap);
@@ -128,6 +132,20 @@ void read_named_material(Parser *parser);
 void read_shape(Parser *parser);
 // The RAY_ bits that "invisible" leaves.
 uint32_t get_visibility(Parser *parser);
+
+// shaders.c
+// Loads the shader that the parameter `file` names, and gives it the statement's other parameters. Returns the
+// binding's number, or 0.
+uint32_t bind_shader(Parser *parser, const char *file, uint32_t context);
+// Warns of the statement's parameters that nothing took, with the nearest of this binding's.
+void warn_of_strangers(Parser *parser, uint32_t binding);
+// Keeps the shape's parameters that nothing took.
+void get_attributes(Parser *parser, Shape *shape);
+void read_displacement(Parser *parser);
+void read_atmosphere(Parser *parser);
+
+// shader_strings.c. After the last statement.
+bool resolve_shader_strings(Parser *parser);
 
 // lights.c
 void read_light_source(Parser *parser);

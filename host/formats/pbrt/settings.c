@@ -151,8 +151,9 @@ void read_sampler(Parser *parser)
 
 void read_integrator(Parser *parser)
 {
-    static const char known[] = "pbrraytrace volpath path simplepath simplevolpath bdpt mlt sppm lightpath randomwalk "
-                                "ambientocclusion directlighting whitted";
+    static const char known[] =
+        "pbrraytrace raytrace volpath path simplepath simplevolpath bdpt mlt sppm lightpath randomwalk "
+        "ambientocclusion directlighting whitted";
     read_typed(parser, TARGET_NONE);
     Settings *settings = &parser->scene->settings;
     Parameters *parameters = &parser->parameters;
@@ -164,8 +165,10 @@ void read_integrator(Parser *parser)
     if (get_bool(parameters, "regularize", false))
         PARSE_WARNING(parser, "regularize is not supported: glossy surfaces keep their roughness");
     ignore_parameters(parameters, "lightsampler");
-    if (type_is(parser, "raytrace micropoly pbrmicropoly"))
-        warn_not_built(parser, "the path tracer, pbrraytrace, takes its place");
+    settings->engine = type_is(parser, "raytrace micropoly") ? ENGINE_RAYTRACE : ENGINE_PBRRAYTRACE;
+    if (type_is(parser, "micropoly pbrmicropoly"))
+        warn_not_built(parser, type_is(parser, "micropoly") ? "raytrace takes its place"
+                                                            : "the path tracer, pbrraytrace, takes its place");
     else if (!type_is(parser, known))
         refuse_unknown_type(parser, known);
 }

@@ -146,12 +146,16 @@ void read_shape(Parser *parser)
                    .material = state->material,
                    .object = state->object,
                    .emission = state->emission,
+                   .displacement = state->displacement,
                    .is_reversed = state->is_reversed,
                    .place = parser->place};
     shape.alpha = get_scalar_input(parser, "alpha", scalar_input(1));
     shape.visible_to = get_visibility(parser);
     // The first is for Ptex, and the second only guides pbrt's sampling.
     ignore_parameters(&parser->parameters, "faceIndices emissionfilename");
-    if (!get_geometry(parser, &shape) || parser_failed(parser) || !APPEND(parser->scene->shapes, shape, parser->error))
+    bool is_drawn = get_geometry(parser, &shape);
+    if (is_drawn)
+        get_attributes(parser, &shape);
+    if (!is_drawn || parser_failed(parser) || !APPEND(parser->scene->shapes, shape, parser->error))
         free_mesh(&shape.mesh);
 }

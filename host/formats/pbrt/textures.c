@@ -72,8 +72,7 @@ static void add_files(Parser *parser, SceneImage image, ImageParameters *result)
         PARSE_ERROR(parser, "no file matches %s with a tile number from 1001 to 2000", path);
 }
 
-// Each file is loaded once for each way in which it is read.
-static ImageParameters find_images(Parser *parser, const char *path, ImageRole role, float encoding, bool needs_levels)
+ImageParameters find_images(Parser *parser, const char *path, ImageRole role, float encoding, bool needs_levels)
 {
     ImageParameters result = {0};
     char *key = pool_adopt(

@@ -1,0 +1,164 @@
+// What a path takes from where its ray ends, before it scatters: emitted light, passes, and a shader's opacity.
+#ifndef KERNELS_ENGINES_ARRIVAL_H
+#define KERNELS_ENGINES_ARRIVAL_H
+
+#include "engines/tracer.h"
+#include "lights/lights.h"
+
+// Adds light that the path's ray found by itself. `light_pdf` is that of sampling the light to find it.
+INLINE void add_found_light(Tracer tracer, const Path *path, float3 radiance, float light_pdf)
+{
+    float weight = path->pdf > 0 ? strategy_weight(path->pdf, light_pdf) : 1;
+    path_slot(tracer, path)[slot_field(path->depth)] += (float4)(path->throughput * radiance * weight, 0);
+}
+
+// To a shader's ray an environment is opaque, and the lack of one is a hole.
+INLINE void shade_miss(Tracer tracer, uint index)
+{
+    Path path = load_path(tracer.segment, index);
+    if (is_first_leg(&path) &&
+        (path.level ? !shading_header(tracer.heap)->has_environment : tracer.frame->film.is_transparent)) {
+        leave_uncovered(tracer, index, &path);
+    } else if (!(path.flags & PATH_NO_EMISSION)) {
+        float3 direction = load_ray(tracer.segment, index, PATH_RAY).direction;
+        for (uint k = 0; k < scene_header(tracer.heap)->far_light_count; ++k) {
+            global const Light *light = scene_light(tracer.heap, k);
+            float4 found = far_radiance(tracer.heap, light, direction);
+            if (path.pdf == 0 || light_can_be_hit(light))
+                add_found_light(tracer, &path, found.xyz, found.w * light->share);
+        }
+    }
+    route_path(tracer.segment, index, last_queue(&path));
+}
+
+INLINE void add_emission(Tracer tracer, const Path *path, Ray ray, Hit hit, const SurfacePoint *point)
+{
+    Heap heap = tracer.heap;
+    uint first = hit.instance ? HEAP_RECORD(heap, Instance, hit.instance)->first_light : 0;
+    global const Light *light = scene_light(heap, first + point->surface->first_light + point->face);
+    if (path->pdf > 0 && !light_can_be_hit(light))
+        return;
+    float3 radiance = emitted_radiance(heap, light, point, ray.direction);
+    float light_pdf = 0;
+    if (path->pdf > 0 && largest(radiance) > 0)
+        light_pdf = light_chance(heap, light, ray.origin, path->last_normal) *
+                    area_light_pdf(heap, light, ray.origin, ray.direction, hit.t);
+    add_found_light(tracer, path, radiance, light_pdf);
+}
+
+// A surface shader's results at a hit. `use` is 0 if none ran.
+typedef struct {
+    global const ShaderUse *use;
+    Level level;
+} Shaded;
+
+INLINE Shaded shaded_hit(Tracer tracer, uint index, uint level, global const Surface *surface)
+{
+    Shaded shaded = {0};
+    if (HAS_SHADERS && surface->flags & SURFACE_HAS_SHADER) {
+        shaded.level = tracer_level(tracer, index, level);
+        Address use = words_at(shaded.level, LEVEL_STATE)->x;
+        shaded.use = use ? use_at(tracer.heap, use) : 0;
+    }
+
+    return shaded;
+}
+
+INLINE float3 shaded_opacity(Shaded shaded)
+{
+    return shaded.use && shaded.use->flags & USE_HIDES ? saturate3(field_at(shaded.level, LEVEL_OPACITY)->xyz) : 1;
+}
+
+INLINE global const float4 *shaded_messages(Heap heap, Shaded shaded, uint position)
+{
+    return field_at(frame_of(heap, shaded.level, CONTEXT_SURFACE), first_message(shaded.use) + position);
+}
+
+INLINE float4 exported_value(Heap heap, Shaded shaded, uint name)
+{
+    uint position = shaded.use ? message_position(heap, shaded.use, name) : 0;
+    float4 value = shaded.use && position < shaded.use->message_count ? *shaded_messages(heap, shaded, position) : 0;
+    return MAX(value, -value) < FAR_AWAY ? value : 0;
+}
+
+INLINE void record_passes(Tracer tracer, Path *path, Hit hit, const SurfacePoint *point, Shaded shaded)
+{
+    if (path->depth || path->flags & PATH_HAS_PASSES)
+        return;
+    path->flags |= HAS_SHADERS ? PATH_HAS_PASSES : 0;
+    global const FilmLayout *film = &tracer.frame->film;
+    for (uint k = 0; k < film->pass_count; ++k) {
+        uint kind = film->passes[k].kind;
+        float3 value =
+            kind == PASS_POSITION ? point->position + tracer.frame->render_origin.xyz : (float3)(point->uv, 0);
+        path_slot(tracer, path)[SLOT_PASSES + k] = kind == PASS_EXPORT
+                                                       ? exported_value(tracer.heap, shaded, film->passes[k].name)
+                                                       : (float4)(kind == PASS_DEPTH ? hit.t : value, 0);
+    }
+}
+
+// The fog shader waits one level down, and this level may be used again before it runs.
+INLINE void pass_messages_to_fog(Tracer tracer, uint index, const Path *path, Shaded shaded)
+{
+    Level lower = tracer_level(tracer, index, path->level - 1);
+    ((global uint *)words_at(lower, LEVEL_STATE))[0] = words_at(shaded.level, LEVEL_STATE)->x;
+    for (uint k = 0; k < shaded.use->message_count; ++k)
+        *field_at(frame_of(tracer.heap, lower, CONTEXT_SURFACE), first_message(shaded.use) + k) =
+            *shaded_messages(tracer.heap, shaded, k);
+}
+
+// The path tracer goes through a surface, or stops at it, by chance.
+INLINE bool slips_through(Path *path, float3 opacity)
+{
+    float chance = average(opacity);
+    if (chance >= 1)
+        return false;
+    bool passes = random1(path->sequence, STREAM_ALPHA, path->crossings++) >= chance;
+    path->throughput *= passes ? (1 - opacity) / (1 - chance) : opacity / chance;
+    return passes;
+}
+
+// Takes what the ray finds at the surface. Returns the queue that the path goes to without scattering
+// here, or QUEUE_SURFACE if it does scatter.
+INLINE uint arrive(Tracer tracer, uint index, Path *path, Ray ray, Hit hit, const SurfacePoint *point)
+{
+    uint flags = point->surface->flags;
+    if (flags & SURFACE_SEE_THROUGH &&
+        random1(path->sequence, STREAM_ALPHA, path->crossings++) >= surface_alpha(tracer.heap, point))
+        return pass_through(tracer, index, path);
+    if (flags & SURFACE_EMITS && !(path->flags & PATH_NO_EMISSION))
+        add_emission(tracer, path, ray, hit, point);
+    Shaded shaded = shaded_hit(tracer, index, path->level, point->surface);
+    bool is_classic = shaded.use && shading_header(tracer.heap)->is_classic && !(path->flags & PATH_ONLY_EMISSION);
+    float3 opacity = shaded_opacity(shaded);
+    if (shaded.use && path->flags & PATH_IN_FOG)
+        pass_messages_to_fog(tracer, index, path, shaded);
+    if (shaded.use && !is_classic && slips_through(path, opacity))
+        return pass_through(tracer, index, path);
+    if (path->flags & PATH_ONLY_EMISSION)
+        return last_queue(path);
+    bool has_colour = is_classic || (shaded.use && shaded.use->flags & USE_EMITS);
+    float4 colour = has_colour ? *field_at(shaded.level, LEVEL_COLOUR) : 0;
+    if (largest(opacity + abs3(colour.xyz)) > 0)
+        record_passes(tracer, path, hit, point, shaded);
+    if (is_classic) {
+        colour.w += shaded.use->flags & USE_HIDES ? average(opacity - field_at(shaded.level, LEVEL_OPACITY)->xyz) : 0;
+        return composite(tracer, index, path, colour, 0, opacity);
+    }
+    if (has_colour)
+        path_slot(tracer, path)[slot_field(path->depth)] +=
+            (float4)(path->throughput * max3(colour.xyz, (float3)(0.0F)), 0);
+    return path->depth < tracer.frame->max_depth ? QUEUE_SURFACE : last_queue(path);
+}
+
+// A shadow ray stopped here: dim its light, and send it on unless none is left.
+INLINE void cross_shadow_layer(Tracer tracer, uint index, const SurfacePoint *point)
+{
+    ShadowErrand errand = load_errand(tracer.segment, index);
+    Shaded shaded = shaded_hit(tracer, index, path_level(tracer.segment, index) + 1, point->surface);
+    errand.light *= 1 - surface_alpha(tracer.heap, point) * shaded_opacity(shaded);
+    store_errand(tracer.segment, index, errand);
+    route_path(tracer.segment, index, largest(abs3(errand.light)) > 0 ? QUEUE_SHADOW : errand.next_queue);
+}
+
+#endif

@@ -1,0 +1,75 @@
+// The weights of a face's vertices, and the normal, at a shading point and at the next ones along u and v. Those
+// may lie beyond the face, which is then continued.
+#ifndef KERNELS_ENGINES_CORNERS_H
+#define KERNELS_ENGINES_CORNERS_H
+
+#include "engines/tracer.h"
+
+typedef struct {
+    float4 weights;
+    float3 normal; // of any length and side
+} Corner;
+
+INLINE Corner triangle_corner(Heap heap, Hit hit, float3 p)
+{
+    global const TriangleLeaf *leaf = BVH_RECORD(heap, TriangleLeaf, hit.leaf);
+    float3 first = leaf_corner(leaf, hit.lane, 0);
+    float3 edge1 = leaf_corner(leaf, hit.lane, 1) - first, edge2 = leaf_corner(leaf, hit.lane, 2) - first;
+    float3 product = exact_cross(edge1, edge2);
+    float scale = 1 / largest(abs3(product));
+    float2 along = edge_shares((p - first) * scale, edge1, edge2, product * scale);
+    return (Corner){(float4)(1 - along.x - along.y, along, 0), product * scale};
+}
+
+// A few of Newton's steps toward the nearest point.
+INLINE Corner patch_corner(global const Patch *patch, float3 p)
+{
+    float3 c0 = patch->corners[0].xyz, c1 = patch->corners[1].xyz, c2 = patch->corners[2].xyz,
+           c3 = patch->corners[3].xyz;
+    float2 st = 0.5F;
+    float3 normal = 0;
+    for (int k = 0; k < 5; ++k) {
+        float3 low = lerp3(c0, c1, st.x), dpdt = lerp3(c2, c3, st.x) - low, dpds = lerp3(c1 - c0, c3 - c2, st.y);
+        normal = cross3(dpds, dpdt);
+        st += length_squared(normal) > 0 ? edge_shares(p - low - dpdt * st.y, dpds, dpdt, normal) : 0;
+    }
+    return (Corner){(float4)(1 - st.x, st.x, 1 - st.x, st.x) * (float4)(1 - st.y, 1 - st.y, st.y, st.y), normal};
+}
+
+INLINE Corner find_corner(Heap heap, Hit hit, float3 p)
+{
+    if (hit_triangle(hit))
+        return triangle_corner(heap, hit, p);
+    global const AnalyticShape *shape = BVH_RECORD(heap, AnalyticShape, hit.leaf);
+    if (shape->kind == SHAPE_PATCH)
+        return patch_corner(&shape->as.patch, p);
+    p = transform_point(&shape->as.quadric.to_local, p);
+    float3 normal =
+        shape->kind == SHAPE_DISK ? (float3)(0, 0, 1) : (float3)(p.xy, shape->kind == SHAPE_SPHERE ? p.z : 0);
+    return (Corner){0, transform_transposed(&shape->as.quadric.to_local, normal)};
+}
+
+// The level holds its point.
+OUTLINE void store_corners(Heap heap, Level level, Hit hit, global const Surface *surface)
+{
+    uint4 vertices = hit_triangle(hit) ? (uint4)(vload3(0, triangle_record(heap, hit)->vertices), 0)
+                                       : vload4(0, BVH_RECORD(heap, AnalyticShape, hit.leaf)->as.patch.vertices);
+    *words_at(level, LEVEL_VERTICES) = vertices;
+    global const Instance *instance = HEAP_RECORD(heap, Instance, hit.instance);
+    float3 own_normal = 0;
+    for (uint k = 0; k < 3; ++k) {
+        float3 p = field_at(level, LEVEL_POSITION)->xyz + (k ? corner_step(level, k).xyz : 0);
+        Corner corner = find_corner(heap, hit, hit.instance ? transform_point(&instance->to_object, p) : p);
+        *field_at(level, LEVEL_WEIGHTS + k) = corner.weights;
+        float3 normal = surface->normals
+                            ? blend_vectors(heap, surface->normals, vertices, corner.weights, !hit_triangle(hit))
+                            : corner.normal;
+        normal = unit_or(hit.instance ? transform_transposed(&instance->to_object, normal) : normal, 0);
+        normal = times_sign3(normal, dot3(normal, field_at(level, LEVEL_NORMAL)->xyz));
+        own_normal = k ? own_normal : normal;
+        if (k)
+            *field_at(level, LEVEL_BENDS + k - 1) = (float4)(normal - own_normal, 0);
+    }
+}
+
+#endif

@@ -1,0 +1,120 @@
+// Finds the shader that each path needs next. A function here returns that shader, or else a queue, counted
+// from the number of shaders.
+#ifndef KERNELS_ENGINES_DISPATCH_H
+#define KERNELS_ENGINES_DISPATCH_H
+
+#include "engines/callers.h"
+#include "engines/corners.h"
+#include "shade/shading_frame.h"
+
+INLINE uint onward(Tracer tracer, uint queue) { return shading_header(tracer.heap)->shader_count + queue; }
+
+INLINE uint waiting_shader(Heap heap, Level level)
+{
+    return use_at(heap, words_at(frame_of(heap, level, words_at(level, LEVEL_STATE)->y), FRAME_HEAD)->x)->shader;
+}
+
+INLINE uint dispatch_return(Tracer tracer, uint index)
+{
+    Path path = load_path(tracer.segment, index);
+    Level level = tracer_level(tracer, index, path.level - 1);
+    float4 direct = path_slot(tracer, &path)[SLOT_DIRECT], indirect = path_slot(tracer, &path)[SLOT_INDIRECT];
+    float3 colour = direct.xyz + indirect.xyz, uncovered = field_at(level, LEVEL_REPLY)->xyz;
+    uint has_passes = path.flags & PATH_HAS_PASSES;
+    restore_caller(tracer, index, level, &path);
+    if (words_at(level, LEVEL_STATE)->y != CONTEXT_BEFORE_FOG) {
+        *field_at(level, LEVEL_REPLY) = (float4)(uncovered, direct.w);
+        store_answer(tracer.segment, index, colour, QUEUE_CALL);
+        return waiting_shader(tracer.heap, level);
+    }
+    bool is_hole = largest(abs3(colour) + abs3(uncovered - 1)) == 0;
+    path.flags |= has_passes;
+    path.crossings += is_hole ? 2 : 0;
+    store_path(tracer.segment, index, &path);
+    if (is_hole)
+        return onward(tracer, QUEUE_RAY);
+    *field_at(level, LEVEL_COLOUR) = (float4)(colour, direct.w);
+    *field_at(level, LEVEL_OPACITY) = (float4)(1 - uncovered, 0);
+    *field_at(level, LEVEL_INDIRECT) = (float4)(colour != 0 ? indirect.xyz / colour : 0, 0);
+    start_shader(tracer.heap, level, CONTEXT_FOG, shading_header(tracer.heap)->fog, RESUME_AT_START);
+    return waiting_shader(tracer.heap, level);
+}
+
+// In the path tracer, fog lies on what is seen straight or through mirrors and glass.
+INLINE bool wants_fog(Heap heap, const Path *path)
+{
+    global const ShadingHeader *header = shading_header(heap);
+    return header->fog && !(path->flags & (PATH_IN_FOG | PATH_ONLY_EMISSION | PATH_ONLY_DISTANCE)) &&
+           (header->is_classic || path->pdf == 0) && can_go_up(heap, path);
+}
+
+// Keeps a smooth normal on the eye's side wherever the true surface is, so that frontface() does not flip it.
+INLINE void mend_silhouette(SurfacePoint *point, float3 direction)
+{
+    float side = -dot3(point->face_normal, direction);
+    point->normal = times_sign3(turned_to_viewer(times_sign3(point->normal, side), -direction), side);
+}
+
+// Returns the ShaderUse, or 0 if there is nothing to run.
+INLINE Address start_surface(Heap heap, Level level, Address material, Hit hit, global const Surface *surface,
+                             bool only_opacity)
+{
+    Address use = material_at(heap, material)->shader;
+    if (!use || (only_opacity && !(use_at(heap, use)->flags & USE_HIDES)))
+        return 0;
+    ((global uint *)words_at(level, LEVEL_STATE))[0] = use;
+    start_shader(heap, level, CONTEXT_SURFACE, use, only_opacity ? RESUME_FOR_OPACITY : RESUME_AT_START);
+    if (use_at(heap, use)->flags & USE_READS_CURVATURE || surface->flags & SURFACE_HAS_VERTEX_ATTRIBUTES)
+        store_corners(heap, level, hit, surface);
+    return use;
+}
+
+INLINE uint dispatch_hit(Tracer tracer, uint index, bool is_shadow, uint *runs)
+{
+    Heap heap = tracer.heap;
+    uint field = is_shadow ? PATH_SHADOW_RAY : PATH_RAY,
+         unchanged = onward(tracer, is_shadow ? QUEUE_SHADOW_LAYER : QUEUE_SURFACE);
+    Path path = load_path(tracer.segment, index);
+    Hit hit = load_hit(tracer.segment, index, field);
+    Address surface = hit_face(heap, hit).x;
+    bool has_shader = HEAP_RECORD(heap, Surface, surface)->flags & SURFACE_HAS_SHADER;
+    bool is_fogged = !is_shadow && wants_fog(heap, &path), is_probe = !is_shadow && path.flags & PATH_ONLY_DISTANCE;
+    bool is_back = !is_shadow && (path.light_group || path.flags & PATH_HAS_LIGHT);
+    if (is_back || !(has_shader || is_fogged || is_probe))
+        return unchanged;
+
+    Ray ray = load_ray(tracer.segment, index, field);
+    SurfacePoint point;
+    locate_hit(heap, ray, hit, &point);
+    if (is_probe) {
+        path_slot(tracer, &path)[SLOT_DIRECT] = (float4)(point.normal, hit.t);
+        return onward(tracer, QUEUE_RETURN);
+    }
+    float3 direction = is_shadow ? unit(ray.direction) : ray.direction;
+    float width = is_shadow ? path.cone_width : cone_width(&path, hit);
+    mend_silhouette(&point, direction);
+    Address material = point.surface->material;
+    if (has_shader && material_at(heap, material)->kind == MATERIAL_MIX) {
+        TexturePoint at = texture_point(&point, direction, width * TEXTURE_SHARPNESS);
+        material =
+            resolve_mix(heap, &path, hash32(is_shadow ? as_uint(hit.t) : path.crossings) + path.depth, material, &at);
+    }
+    if (is_fogged) {
+        Level level = tracer_level(tracer, index, path.level);
+        store_point(level, &point, ray, hit, width, (uint2)(surface, material));
+        set_context(level, CONTEXT_BEFORE_FOG);
+        save_caller(tracer, index, level, &path, 1);
+        path.flags = (path.flags & ~PATH_BOUNCED) | PATH_IN_FOG;
+        store_path(tracer.segment, index, &path);
+    }
+    if (!has_shader)
+        return unchanged;
+    Level level = tracer_level(tracer, index, path.level + is_shadow);
+    store_point(level, &point, ray, hit, width, (uint2)(surface, material));
+    Address use =
+        start_surface(heap, level, material, hit, point.surface, is_shadow || path.flags & PATH_ONLY_EMISSION);
+    *runs += use != 0;
+    return use ? use_at(heap, use)->shader : unchanged;
+}
+
+#endif

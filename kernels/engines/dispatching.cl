@@ -1,0 +1,52 @@
+// The stage before the shaders.
+#define ORDER_KEYS (MAX_SHADERS + QUEUE_COUNT)
+#include "base/order.h"
+#include "engines/dispatch.h"
+
+// NOLINTBEGIN(clang-analyzer-core.*): it follows one work-item, and misses what the others write
+// QUEUE_SURFACE, QUEUE_SHADOW_LAYER, QUEUE_RETURN and QUEUE_CALL to QUEUE_RUN. What needs no shader goes on its way.
+STAGE dispatch(TRACER_PARAMETERS, HEAP_PARAMETERS)
+{
+    OPEN_HEAP(heap);
+    OPEN_SEGMENT(segment, 1 << QUEUE_SURFACE | 1 << QUEUE_SHADOW_LAYER | 1 << QUEUE_RETURN | 1 << QUEUE_CALL);
+    GROUP_SHARED Order order;
+    GROUP_SHARED uint total_runs;
+    Tracer tracer = {heap, segment, frame, slots, stacks};
+    global SegmentState *state = segment.state;
+    uint shaders = shading_header(heap)->shader_count, runs = 0;
+    uint surfaces = state->counts[QUEUE_SURFACE], hits = surfaces + state->counts[QUEUE_SHADOW_LAYER];
+    uint returns = state->counts[QUEUE_RETURN], calls = state->counts[QUEUE_CALL];
+    if (group_rank() == 0)
+        total_runs = state->shader_runs;
+    open_order(&order, shaders + QUEUE_COUNT);
+    GROUP_FOR (k, hits) {
+        bool is_shadow = k >= surfaces;
+        uint index = is_shadow ? state->queues[QUEUE_SHADOW_LAYER][k - surfaces] : state->queues[QUEUE_SURFACE][k];
+        if (!is_shadow)
+            prefetch_ahead(segment, QUEUE_SURFACE, k, surfaces);
+        add_to_order(&order, k, index + is_shadow * RUN_FOR_SHADOW, dispatch_hit(tracer, index, is_shadow, &runs));
+    }
+    GROUP_FOR (k, returns) {
+        uint index = state->queues[QUEUE_RETURN][k];
+        add_to_order(&order, hits + k, index, dispatch_return(tracer, index));
+    }
+    GROUP_FOR (k, calls) {
+        uint index = state->queues[QUEUE_CALL][k];
+        add_to_order(&order, hits + returns + k, index,
+                     waiting_shader(heap, tracer_level(tracer, index, path_level(segment, index))));
+    }
+    group_add(&total_runs, runs);
+    close_order(&order, shaders + QUEUE_COUNT);
+    GROUP_FOR (k, hits + returns + calls) {
+        if (order.keys[k] < shaders)
+            state->queues[QUEUE_RUN][sorted_position(&order, k)] = order.entries[k];
+        else
+            enqueue(segment, order.keys[k] - shaders, order.entries[k] % RUN_FOR_SHADOW);
+    }
+    GROUP_FOR (shader, shaders + 1)
+        state->shader_starts[shader] = order.starts[shader];
+    if (group_rank() == 0)
+        state->shader_runs = total_runs;
+    close_segment(segment);
+}
+// NOLINTEND(clang-analyzer-core.*)

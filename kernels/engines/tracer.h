@@ -1,0 +1,112 @@
+// What the stages that shade have in common: a path's slot, its level, and its way through a surface.
+#ifndef KERNELS_ENGINES_TRACER_H
+#define KERNELS_ENGINES_TRACER_H
+
+#include "shade/surface.h"
+#include "shared/materials.h"
+#include "vex/level.h"
+
+// Textures are filtered over this share of a pixel's footprint. The pixel's samples do the rest.
+#define TEXTURE_SHARPNESS 0.25F
+
+typedef struct {
+    Heap heap;
+    Segment segment;
+    global const Frame *frame;
+    global float4 *slots, *stacks;
+} Tracer;
+
+#define TRACER_PARAMETERS \
+    WAVE_PARAMETERS, global const Frame *restrict frame, global float4 *restrict stacks, global float4 *restrict slots
+
+INLINE global float4 *path_slot(Tracer tracer, const Path *path)
+{
+    return tracer.slots + slot_start(tracer.frame, path->sample);
+}
+
+INLINE Level tracer_level(Tracer tracer, uint index, uint level)
+{
+    return level_of(tracer.heap, tracer.stacks, index, level);
+}
+
+INLINE float cone_width(const Path *path, Hit hit) { return path->cone_width + path->cone_spread * hit.t; }
+
+INLINE global const Material *material_at(Heap heap, Address material) { return HEAP_RECORD(heap, Material, material); }
+
+// `turn` tells the choices along a path apart.
+INLINE Address resolve_mix(Heap heap, const Path *path, uint turn, Address material, const TexturePoint *at)
+{
+    for (uint level = 0; level < MIX_MAX_DEPTH && material_at(heap, material)->kind == MATERIAL_MIX; ++level) {
+        global const Material *mix = material_at(heap, material);
+        float u = random1(path->sequence, STREAM_MIX, turn * MIX_MAX_DEPTH + level);
+        material = mix->mixed[u < evaluate_input(heap, mix->inputs + INPUT_AMOUNT, at).x];
+    }
+    return material;
+}
+
+// Whether it is still on the ray that the camera or a shader sent.
+INLINE bool is_first_leg(const Path *path) { return path->level ? !(path->flags & PATH_BOUNCED) : path->depth == 0; }
+
+// What is left of the path has found nothing to cover the pixel, or the ray of the shader that waits.
+INLINE void leave_uncovered(Tracer tracer, uint index, const Path *path)
+{
+    path_slot(tracer, path)[SLOT_DIRECT].w -= average(path->throughput);
+    if (path->level)
+        *field_at(tracer_level(tracer, index, path->level - 1), LEVEL_REPLY) = (float4)(path->throughput, 0);
+}
+
+// These two return the path's next queue.
+INLINE uint pass_through(Tracer tracer, uint index, const Path *path)
+{
+    if (!(path->flags & PATH_IN_FOG))
+        return QUEUE_RAY;
+    leave_uncovered(tracer, index, path);
+    return QUEUE_RETURN;
+}
+
+// Adds a shader's Cf and Af in `colour`, over what lies behind.
+INLINE uint composite(Tracer tracer, uint index, Path *path, float4 colour, float3 indirect, float3 opacity)
+{
+    global float4 *slot = path_slot(tracer, path);
+    slot[slot_field(path->depth)] += (float4)(path->throughput * (colour.xyz - indirect), 0);
+    slot[SLOT_INDIRECT] += (float4)(path->throughput * indirect, 0);
+    float excess = average(path->throughput) * (colour.w - average(opacity));
+    slot[SLOT_DIRECT].w += is_first_leg(path) && is_finite(excess) ? excess : 0;
+    path->throughput *= max3(1 - opacity, (float3)(0.0F));
+    path->crossings += 2;
+    return largest(path->throughput) > 1e-6F ? pass_through(tracer, index, path) : last_queue(path);
+}
+
+// The context is left as that of a surface.
+INLINE void store_point(Level level, const SurfacePoint *point, Ray ray, Hit hit, float width,
+                        uint2 surface_and_material)
+{
+    *words_at(level, LEVEL_STATE) = (uint4)(0U, (uint)CONTEXT_SURFACE, surface_and_material.x, point->face);
+    *field_at(level, LEVEL_POSITION) = (float4)(point->position, point->error);
+    *field_at(level, LEVEL_FACE_NORMAL) = (float4)(point->face_normal, point->uv.x);
+    *field_at(level, LEVEL_NORMAL) = (float4)(point->normal, point->uv.y);
+    *field_at(level, LEVEL_DPDU) = (float4)(point->dpdu, width);
+    *words_at(level, LEVEL_DPDV) = (uint4)(as_uint3(point->dpdv), surface_and_material.y);
+    *field_at(level, LEVEL_EYE) = (float4)(ray.origin, ray.time);
+    *words_at(level, LEVEL_HIT) = (uint4)(as_uint(hit.t), hit.leaf, hit.lane, hit.instance);
+}
+
+INLINE void load_point(Heap heap, Level level, SurfacePoint *point)
+{
+    uint4 state = *words_at(level, LEVEL_STATE);
+    float4 position = *field_at(level, LEVEL_POSITION), face_normal = *field_at(level, LEVEL_FACE_NORMAL),
+           normal = *field_at(level, LEVEL_NORMAL);
+    *point = (SurfacePoint){position.xyz,
+                            face_normal.xyz,
+                            normal.xyz,
+                            field_at(level, LEVEL_DPDU)->xyz,
+                            field_at(level, LEVEL_DPDV)->xyz,
+                            (float2)(face_normal.w, normal.w),
+                            position.w,
+                            HEAP_RECORD(heap, Surface, state.z),
+                            state.w};
+}
+
+INLINE Hit departure(Hit hit) { return (Hit){0, hit.leaf, hit.lane, hit.instance}; }
+
+#endif

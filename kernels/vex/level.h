@@ -1,0 +1,108 @@
+// A path's stack of levels, through which shaders and the stages around them talk. See shared/shaders.h.
+#ifndef KERNELS_VEX_LEVEL_H
+#define KERNELS_VEX_LEVEL_H
+
+#include "engines/path.h"
+#include "trace/ray.h"
+
+typedef global float4 *Level;
+
+// A level's context is one of the shaders', or one of these.
+enum { CONTEXT_ENGINE = CONTEXT_COUNT, CONTEXT_BEFORE_FOG };
+
+// Where a frame's shader goes on: at its start, after a request, or at the start of the code for Of alone.
+enum { RESUME_AT_START = 0, RESUME_FOR_OPACITY = 1 << 30 };
+
+// Marks an entry of QUEUE_RUN whose hit is a shadow ray's. Its level is the one above the path's own.
+enum { RUN_FOR_SHADOW = 1 << 15 };
+
+// A request's fields: an origin and a bias, a direction and a distance, words that start with its kind, and numbers.
+enum { REQUEST_ORIGIN = LEVEL_REQUEST, REQUEST_DIRECTION, REQUEST_WORDS, REQUEST_NUMBERS };
+enum { REQUEST_NONE, REQUEST_RAY, REQUEST_CLEAR, REQUEST_LIGHT, REQUEST_SHADOW };
+
+// Added to a requested ray's kind.
+enum { WANTS_ONLY_DISTANCE = 32, WANTS_NO_LIGHTS = 64 };
+
+// How a light is asked for.
+enum { ASKED_WITH_SHADOW = 1, ASKED_BY_COSINE = 2, ASKED_BY_INDEX = 4 };
+
+INLINE global const ShadingHeader *shading_header(Heap heap) { return &scene_header(heap)->shading; }
+
+INLINE global float4 *field_at(Level level, uint field) { return level + (size_t)field * FIELD_STRIDE; }
+INLINE global uint4 *words_at(Level level, uint field) { return (global uint4 *)field_at(level, field); }
+
+// The same level of all a segment's paths lies together, since most paths need only the first.
+INLINE Level level_of(Heap heap, global float4 *stacks, uint path, uint level)
+{
+    global const ShadingHeader *header = shading_header(heap);
+    size_t start = (get_group_id(0) * header->level_count + level) * SEGMENT_PATHS * header->level_size;
+    return stacks + start + (size_t)path * (FIELD_STRIDE == 1 ? header->level_size : 1);
+}
+
+INLINE uint path_level(Segment segment, uint path) { return path_words(segment, path, PATH_CALLS)->x & 0xffff; }
+
+INLINE Level frame_of(Heap heap, Level level, uint context)
+{
+    return field_at(level, shading_header(heap)->frames[context]);
+}
+
+INLINE global const ShaderUse *use_at(Heap heap, Address use) { return HEAP_RECORD(heap, ShaderUse, use); }
+
+INLINE void set_context(Level level, uint context) { ((global uint *)words_at(level, LEVEL_STATE))[1] = context; }
+
+// Makes it the shader that runs next at this level.
+INLINE void start_shader(Heap heap, Level level, uint context, Address use, uint resume)
+{
+    set_context(level, context);
+    *words_at(frame_of(heap, level, context), FRAME_HEAD) = (uint4)(use, resume, SHADER_FUEL, 0);
+}
+
+INLINE uint first_message(global const ShaderUse *use) { return FRAME_LOBES + use->lobe_count * LOBE_FIELDS; }
+
+// The position of a shader's message, or its count of them if it has none of that name.
+INLINE uint message_position(Heap heap, global const ShaderUse *use, uint name)
+{
+    uint position = 0;
+    while (position < use->message_count && HEAP_ELEMENT(heap, Message, use->messages, position)->name != name)
+        ++position;
+    return position;
+}
+
+// A sequence of its own for each turn at the path's hit. Its points are shared out among `count` rays of each sample.
+INLINE Sequence split_sequence(const Path *path, uint turn, uint index, uint count)
+{
+    uint hit = hash32(path->sequence.key + hash32((path->crossings << 16 | path->depth) + 1));
+    return (Sequence){hash32(hit + turn), reverse_bits(reverse_bits(path->sequence.reversed_index) * count + index)};
+}
+
+// The steps in u and v that span a cone of this width, where it falls on the surface.
+INLINE float2 uv_steps(float3 dpdu, float3 dpdv, float3 normal, float3 direction, float width)
+{
+    float3 u_gradient = cross3(dpdv, normal), v_gradient = cross3(normal, dpdu);
+    float area = abs1(dot3(dpdu, u_gradient)), slant = 1 / max1(square(dot3(normal, direction)), 1e-4F);
+    float3 squares = (float3)(length_squared(u_gradient) + square(dot3(u_gradient, direction)) * slant,
+                              length_squared(v_gradient) + square(dot3(v_gradient, direction)) * slant, 0);
+    return root3(squares).xy * (area > 1e-30F ? width / area : 0);
+}
+
+// From the shading point to the next one along u, for corner 1, or along v. The w is the step in that parameter.
+INLINE float4 corner_step(Level level, uint corner)
+{
+    float4 dpdu = *field_at(level, LEVEL_DPDU), dpdv = *field_at(level, LEVEL_DPDV);
+    float3 normal = field_at(level, LEVEL_FACE_NORMAL)->xyz;
+    float3 direction = unit_or(field_at(level, LEVEL_POSITION)->xyz - field_at(level, LEVEL_EYE)->xyz, normal);
+    if (length_squared(dpdu.xyz) == 0) {
+        dpdu.xyz = basis_around(normal).x;
+        dpdv.xyz = basis_around(normal).y;
+    }
+    float2 steps = uv_steps(dpdu.xyz, dpdv.xyz, normal, direction, dpdu.w);
+    return corner == 1 ? (float4)(dpdu.xyz, 1) * steps.x : (float4)(dpdv.xyz, 1) * steps.y;
+}
+
+// Only the first fault of a render is read, so it does not matter which one stays.
+INLINE void report_fault(Segment segment, uint shader, uint place, uint kind)
+{
+    atomic_max(&segment.state->fault, shader << FAULT_SHADER_SHIFT | place << FAULT_PLACE_SHIFT | kind);
+}
+
+#endif
