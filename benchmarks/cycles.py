@@ -14,7 +14,29 @@ import numpy as np
 from mathutils import Vector
 
 NODES = {"diffuse": "ShaderNodeBsdfDiffuse", "glossy": "ShaderNodeBsdfGlossy", "glass": "ShaderNodeBsdfGlass",
-         "lamp": "ShaderNodeEmission"}
+         "lamp": "ShaderNodeEmission", "clouds": "ShaderNodeBsdfDiffuse"}
+
+
+def add_clouds(tree: Any, colour: Any) -> Any:
+    """The pattern of shaders/clouds.vfl: the mean of four sums of eight octaves scales a colour."""
+    position = tree.nodes.new("ShaderNodeNewGeometry").outputs["Position"]
+    total = None
+    for layer in range(4):
+        noise = tree.nodes.new("ShaderNodeTexNoise")
+        noise.inputs["Scale"].default_value, noise.inputs["Detail"].default_value = 1.5 + layer, 7
+        tree.links.new(position, noise.inputs["Vector"])
+        step = tree.nodes.new("ShaderNodeMath")
+        step.operation = "MULTIPLY_ADD"
+        step.inputs[1].default_value, step.inputs[2].default_value = 0.25, 0
+        tree.links.new(noise.outputs["Fac"], step.inputs[0])
+        if total:
+            tree.links.new(total, step.inputs[2])
+        total = step.outputs[0]
+    scale = tree.nodes.new("ShaderNodeVectorMath")
+    scale.operation = "SCALE"
+    scale.inputs[0].default_value = colour
+    tree.links.new(total, scale.inputs["Scale"])
+    return scale.outputs[0]
 
 
 def make_material(surface: dict[str, Any]) -> Any:
@@ -28,6 +50,8 @@ def make_material(surface: dict[str, Any]) -> Any:
         node.inputs["Roughness"].default_value = math.sqrt(surface["alpha"]) if kind == "glossy" else 0
     if kind == "glass":
         node.inputs["IOR"].default_value = 1.5
+    if kind == "clouds":
+        tree.links.new(add_clouds(tree, surface["colour"]), node.inputs["Color"])
     tree.links.new(node.outputs[0], tree.nodes["Material Output"].inputs["Surface"])
     return material
 

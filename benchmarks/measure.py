@@ -1,55 +1,15 @@
 """Measures Tessera beside Embree and Cycles, prints a table, and fails if a target is missed."""
 import argparse
 import json
-import os
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Callable
 
-import numpy as np
-import OpenImageIO
-
-from twins import TWINS, Array, write_twin
-
-HERE = Path(__file__).resolve().parent
-WIDTH, HEIGHT, SAMPLES = 192, 128, 64
-
-# Takes samples, a seed and an output, and returns the seconds that the samples took.
-Renderer = Callable[[int, int, Path], float]
-
-
-@dataclass
-class Bench:
-    build: Path
-    folder: Path
-    trials: int
-    reference_samples: int
-    missed: list[str] = field(default_factory=list)
-
-    def scene(self, name: str) -> Path:
-        path = self.folder / name / "scene.pbrt"
-        if not path.exists():
-            write_twin(TWINS[name](), path.parent)
-        return path
-
-    def show(self, name: str, value: float, detail: str, least: float = -np.inf, most: float = np.inf) -> None:
-        target = " ".join(f"{sign} {bound}" for sign, bound in ((">=", least), ("<=", most)) if np.isfinite(bound))
-        holds = least <= value <= most
-        print(f"{name:44} {value:7.3g}  {target:16} {'ok    ' if holds else 'MISSED'} {detail}", flush=True)
-        if not holds:
-            self.missed.append(name)
-
-    def render(self, scene: Path, *options: Any, **environment: str) -> dict[str, Any]:
-        stats = self.folder / "stats.json"
-        command = [self.build / "tessera", "render", scene, "--quiet", "--stats", stats, *options]
-        start = time.perf_counter()
-        subprocess.run([str(word) for word in command], check=True, env={**os.environ, **environment})
-        return {"wall": time.perf_counter() - start, **json.loads(stats.read_text())}
+from bench import HEIGHT, HERE, SAMPLES, WIDTH, Bench, cycles_renderer, read_image, tessera_renderer
+from shading import measure_compiler, measure_noise, measure_shaders
+from twins import TWINS
 
 
 def measure_rays(bench: Bench) -> None:
@@ -78,33 +38,11 @@ def measure_start(bench: Bench) -> None:
         bench.show(f"{name}: later ones, seconds", statistics.median(run["wall"] for run in runs[1:]), "", most=0.5)
 
 
-def read_image(path: Path) -> Array:
-    return np.array(OpenImageIO.ImageBuf(str(path)).get_pixels(OpenImageIO.FLOAT)[..., :3], float)
-
-
-def start_cycles(blender: "subprocess.Popen[str]", scratch: Path) -> Renderer:
-    def whole_render(samples: int, seed: int, output: Path) -> float:
-        assert blender.stdin and blender.stdout
-        print(samples, seed, output, file=blender.stdin, flush=True)
-        return next(float(line.split()[1]) for line in blender.stdout if line.startswith("seconds "))
-
-    # What one sample takes is nearly all Blender's overhead, which does not count against Cycles.
-    overhead = [whole_render(1, seed, scratch) for seed in range(4)][-1]
-    return lambda samples, seed, output: (whole_render(samples, seed, output) - overhead) * samples / (samples - 1)
-
-
 def measure_twin(bench: Bench, name: str) -> None:
     scene = bench.scene(name)
-
-    def tessera(samples: int, seed: int, output: Path) -> float:
-        stats = bench.render(scene, "--res", f"{WIDTH}x{HEIGHT}", "--spp", samples, "--seed", seed, "-o", output)
-        return float(stats["seconds"]["render"])
-
-    command = ["blender", "-b", "--factory-startup", "-P", str(HERE / "cycles.py"), "--", str(scene.parent),
-               str(WIDTH), str(HEIGHT)]
     trial = scene.parent / "trial.exr"
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as blender:
-        renderers = {"tessera": tessera, "cycles": start_cycles(blender, trial)}
+    with cycles_renderer(scene.parent) as cycles:
+        renderers = {"tessera": tessera_renderer(bench, scene), "cycles": cycles}
         references = {}
         for who, render in renderers.items():
             path = scene.parent / f"{who}-{bench.reference_samples}.exr"
@@ -118,7 +56,6 @@ def measure_twin(bench: Bench, name: str) -> None:
                 seconds[who].append(render(SAMPLES, seed, trial))
                 relative = (read_image(trial) - references[who]) ** 2 / (references[who] ** 2 + 0.01)
                 errors[who].append(float(relative.mean()))
-        blender.communicate()
     speed = statistics.median(seconds["cycles"]) / statistics.median(seconds["tessera"])
     quiet = statistics.mean(errors["cycles"]) / statistics.mean(errors["tessera"])
     rate = WIDTH * HEIGHT * SAMPLES / statistics.median(seconds["tessera"]) / 1e6
@@ -128,7 +65,9 @@ def measure_twin(bench: Bench, name: str) -> None:
 
 
 def main() -> int:
-    parts = ["rays", "start", *TWINS]
+    others = {"rays": measure_rays, "start": measure_start, "shaders": measure_shaders, "noise": measure_noise,
+              "compiler": measure_compiler}
+    parts = [*others, *TWINS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of: {' '.join(parts)} (default: all)")
     parser.add_argument("--build", type=Path, default=HERE.parent / "build")
@@ -145,7 +84,7 @@ def main() -> int:
             if part in TWINS:
                 measure_twin(bench, part)
             else:
-                (measure_rays if part == "rays" else measure_start)(bench)
+                others[part](bench)
     return 1 if bench.missed else 0
 
 

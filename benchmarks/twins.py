@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Triple = tuple[float, float, float]
+SHADERS = Path(__file__).resolve().parent / "shaders"
 
 
 @dataclass
 class Surface:
     vertices: Array
     faces: Array
-    kind: str  # diffuse, glossy, glass or lamp
+    kind: str  # diffuse, glossy, glass, lamp or clouds
     colour: Triple
     alpha: float = 0.0
     normals: Optional[Array] = None
@@ -156,11 +157,12 @@ def pbrt_material(surface: Surface) -> str:
             "glossy": f'Material "conductor" "rgb reflectance" [{tint}] "float roughness" {surface.alpha} '
                       '"bool remaproughness" false',
             "glass": 'Material "dielectric" "float eta" 1.5',
+            "clouds": f'Material "vex" "string filename" "{SHADERS}/clouds.vfl" "rgb colour" [{tint}]',
             "lamp": 'Material "diffuse" "rgb reflectance" [0 0 0] '
                     f'AreaLightSource "diffuse" "rgb L" [{tint}] "bool twosided" true'}[surface.kind]
 
 
-def write_twin(twin: Twin, folder: Path) -> None:
+def write_twin(twin: Twin, folder: Path, material: Callable[[Surface], str] = pbrt_material) -> None:
     """Writes scene.pbrt for Tessera, and scene.json with scene.npz for cycles.py."""
     folder.mkdir(parents=True, exist_ok=True)
     lines = ["Scale -1 1 1", f"LookAt {words(twin.eye)} {words(twin.target)} 0 0 1",
@@ -175,7 +177,7 @@ def write_twin(twin: Twin, folder: Path) -> None:
         arrays["sky"] = twin.sky
     for k, surface in enumerate(twin.surfaces):
         write_ply(folder / f"{k}.ply", surface)
-        lines.append(f'AttributeBegin {pbrt_material(surface)} Shape "plymesh" "string filename" "{k}.ply" '
+        lines.append(f'AttributeBegin {material(surface)} Shape "plymesh" "string filename" "{k}.ply" '
                      "AttributeEnd")
         arrays[f"vertices{k}"], arrays[f"faces{k}"] = surface.vertices, surface.faces
     (folder / "scene.pbrt").write_text("\n".join(lines) + "\n")
