@@ -59,7 +59,8 @@ static ShaderUse common_use(Packer *packer, uint32_t number)
         ShaderCode *code = &packer->shaders->items[use->shader].code;
         generate_shader(shader, is_classic ? PIPELINE_CLASSIC : PIPELINE_PBR, wanted, code, packer->error);
         use->flags = (shader->sets_opacity ? USE_HIDES : 0) | (shader->sets_emission && !is_classic ? USE_EMITS : 0) |
-                     (code->reads_curvature ? USE_READS_CURVATURE : 0) | (code->reads_uv ? USE_READS_UV : 0);
+                     (code->reads_curvature ? USE_READS_CURVATURE : 0) | (code->reads_uv ? USE_READS_UV : 0) |
+                     (code->reads_point ? USE_READS_POINT : 0);
         use->lobe_count = code->lobe_count;
         use->messages = heap_store(packer->heap, messages, use->message_count * sizeof *messages, packer->error);
     }
@@ -180,7 +181,7 @@ void pack_shape_facts(Packer *packer, uint32_t index, Surface *surface)
 
 void end_shaders(Packer *packer)
 {
-    enum { LINE_FIELDS = 4, RAYS_A_LIGHT = 16 };
+    enum { RAYS_A_LIGHT = 16 };
     ShadingHeader *header = &heap_header(packer->heap)->shading;
     uint32_t sizes[CONTEXT_COUNT] = {0};
     bool sends_rays = false;
@@ -188,14 +189,14 @@ void end_shaders(Packer *packer)
         const DeviceShader *shader = packer->shaders->items + i;
         sizes[shader->shader->context] = (uint32_t)larger(sizes[shader->shader->context], shader->code.frame_size);
         sends_rays |= shader->code.sends_rays;
+        header->reads_points |= shader->code.reads_point;
     }
     header->level_size = LEVEL_FRAMES;
     for (size_t context = 0; context < CONTEXT_COUNT; ++context) {
         header->frames[context] = header->level_size;
-        header->level_size += sizes[context];
+        header->level_size += (u32)round_up(sizes[context], FRAME_ALIGNMENT);
     }
-    // An odd number of cache lines spreads the paths over the cache's sets.
-    header->level_size = (u32)round_up(header->level_size, LINE_FIELDS) | LINE_FIELDS;
+
     // A fog shader waits at each surface, and one level is for shadow rays.
     size_t waiting = (size_t)(sends_rays + (header->fog != 0)) * (packer->settings->max_depth + 1);
     header->level_count =

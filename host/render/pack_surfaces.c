@@ -129,6 +129,10 @@ static Surface make_surface(Packer *packer, uint32_t index, bool wants_uv)
         surface.uvs = heap_store(packer->heap, mesh->uvs, mesh->vertex_count * sizeof(float[2]), packer->error);
     if (surface.flags & SURFACE_HAS_SHADER)
         pack_shape_facts(packer, index, &surface);
+    Address use = surface.material ? ((const Material *)heap_at(packer->heap, surface.material))->shader : 0;
+    if (use && !(((const ShaderUse *)heap_at(packer->heap, use))->flags & USE_READS_POINT) &&
+        !(surface.flags & SURFACE_HAS_VERTEX_ATTRIBUTES))
+        surface.blind_shader = use;
     packer->surface_bytes += sizeof surface + packer->heap->size - before;
     return surface;
 }

@@ -25,9 +25,12 @@ typedef struct {
 
 static size_t film_pixels(const Wavefront *wave) { return (size_t)wave->frame.film.width * wave->frame.film.height; }
 
+// Of a segment.
 static size_t stack_bytes(const DeviceScene *scene)
 {
-    return scene->shaders.count ? (size_t)scene->shading.level_count * scene->shading.level_size * sizeof(Float4) : 0;
+    return scene->shaders.count
+               ? (size_t)scene->shading.level_count * scene->shading.level_size * LEVEL_ROW * sizeof(Float4)
+               : 0;
 }
 
 // As large as the profile likes, within the job and the memory that is left.
@@ -39,8 +42,8 @@ static void size_wave(Wavefront *wave)
     size_t room = smaller((device->facts.memory_bytes - device->bytes_in_use) / 2, device->facts.max_buffer_bytes);
     size_t count = smaller((size_t)device->facts.compute_units * profile->segments_per_unit, MAX_SEGMENTS);
     count = smaller(
-        count, room / (SEGMENT_PATHS * (path_bytes + stack_bytes(wave->scene) + profile->ring_waves * slot_bytes)));
-    count = smaller(count, ((size_t)MAX_STACK_MEGABYTES << 20) / larger(SEGMENT_PATHS * stack_bytes(wave->scene), 1));
+        count, room / (SEGMENT_PATHS * (path_bytes + profile->ring_waves * slot_bytes) + stack_bytes(wave->scene)));
+    count = smaller(count, ((size_t)MAX_STACK_MEGABYTES << 20) / larger(stack_bytes(wave->scene), 1));
     wave->segment_count = larger(smaller(count, wave->total_paths / SEGMENT_PATHS), 1);
     size_t most_slots = wave->segment_count * SEGMENT_PATHS * profile->ring_waves;
     for (wave->ring_size = SEGMENT_PATHS; wave->ring_size < wave->total_paths && 2 * wave->ring_size <= most_slots;)
@@ -70,7 +73,7 @@ static bool create_wave(Wavefront *wave)
     return wave->reports &&
            create_buffer(device, segments * SEGMENT_PATHS * PATH_FIELDS * sizeof(Float4), NULL, "the paths",
                          &wave->paths, error) &&
-           (!wave->dispatch || create_buffer(device, segments * SEGMENT_PATHS * stack_bytes(wave->scene), NULL,
+           (!wave->dispatch || create_buffer(device, segments * stack_bytes(wave->scene), NULL,
                                              "the shaders' variables", &wave->stacks, error)) &&
            create_buffer(device, segments * sizeof(SegmentState), NULL, "the queues", &wave->segments, error) &&
            create_buffer(device, segments * sizeof(SegmentReport), NULL, "the queues", &wave->report_buffer, error) &&

@@ -215,6 +215,7 @@ Routine *lower_shader(Compiler *compiler, const Syntax *syntax, Pipeline pipelin
     inline_function(&lowering, syntax->finish);
     emit(&lowering, (Instruction){.op = OP_END});
     spread_capacities(routine);
+    find_own_normals(compiler, routine);
     add_derivatives(compiler, routine);
     return routine;
 }

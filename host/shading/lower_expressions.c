@@ -191,7 +191,7 @@ Value default_value(Lowering *lowering, const Type *type)
     return (type->kind == KIND_ARRAY ? lower_array : lower_struct)(lowering, type, (Expressions){0});
 }
 
-static uint32_t gather(Lowering *lowering, Kind kind, const uint32_t *parts, uint32_t count)
+static uint32_t gather(Lowering *lowering, Kind kind, uint32_t *parts, uint32_t count)
 {
     static const char *const forms[] = {[KIND_FLOAT] = "$0",
                                         [KIND_VECTOR2] = "(float2)($0, $1)",

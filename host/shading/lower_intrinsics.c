@@ -140,11 +140,12 @@ Value lower_intrinsic(Lowering *lowering, const Function *function, const Value 
     Instruction instruction = {.op = mark == '!'   ? OP_EFFECT
                                      : mark == '?' ? OP_ASK
                                                    : OP_SET,
-                               .form = function->form + (strchr("!?=~%", mark) != NULL),
+                               .form = function->form + (strchr("!?=~%|", mark) != NULL),
                                .operands = operands,
                                .operand_count = function->parameters.count,
                                .is_steady = mark == '=',
                                .is_curved = mark == '~',
-                               .reads_uv = mark == '%'};
+                               .reads_uv = mark == '%',
+                               .keeps_axis = mark == '|'};
     return single(lowering, emit_new(lowering, function->result->kind, instruction));
 }

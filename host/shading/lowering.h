@@ -50,7 +50,7 @@ void enter_node(Lowering *lowering);
 static inline void leave_node(Lowering *lowering) { --lowering->depth; }
 void emit(Lowering *lowering, Instruction instruction);
 #define OPERANDS(...) \
-    .operands = (const uint32_t[]){__VA_ARGS__}, .operand_count = COUNT_OF(((const uint32_t[]){__VA_ARGS__}))
+    .operands = (uint32_t[]){__VA_ARGS__}, .operand_count = COUNT_OF(((const uint32_t[]){__VA_ARGS__}))
 // Sets a new register, and returns it.
 uint32_t emit_new(Lowering *lowering, Kind kind, Instruction instruction);
 #define COMPUTE(lowering, kind, text, ...) \

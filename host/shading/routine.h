@@ -9,8 +9,9 @@
 //   !  it has an effect, and is never dropped
 //   ?  it makes a request: the shader waits, and the result is the answer's colour
 //   =  its result is the same at the neighbouring points, so that a jump gives no derivative
-//   ~  its derivative needs the surface's curvature
+//   ~  it is the surface's normal, whose derivative needs the surface's curvature
 //   %  it reads texture coordinates or tangents
+//   |  its result lies along its first operand
 //   @  the compiler has a rule of this name for it
 #ifndef TESSERA_SHADING_ROUTINE_H
 #define TESSERA_SHADING_ROUTINE_H
@@ -44,11 +45,11 @@ typedef struct {
     Op op;
     const char *form;
     uint32_t target; // registers count from 1
-    const uint32_t *operands;
+    uint32_t *operands;
     uint32_t operand_count;
     uint32_t label;  // a loop has one too
     uint32_t corner; // for $d, or the one that OP_DERIVE looks toward
-    bool is_steady, is_curved, reads_uv, is_endless;
+    bool is_steady, is_curved, reads_uv, keeps_axis, is_endless;
     StringUse use; // of its first operand; for an image the second says how it is encoded
     const Lexeme *site;
 } Instruction;
@@ -86,6 +87,9 @@ extern const char *const ZERO_FORMS[KIND_ARRAY];
 
 // lower.c
 Routine *lower_shader(Compiler *compiler, const Syntax *syntax, Pipeline pipeline, Strings *strings);
+
+// normals.c
+void find_own_normals(Compiler *compiler, Routine *routine);
 
 // derivatives.c. Replaces each OP_DERIVE.
 void add_derivatives(Compiler *compiler, Routine *routine);

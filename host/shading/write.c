@@ -113,6 +113,17 @@ static void write_gap(Writer *writer, const Instruction *instruction, char gap)
         write_register(writer, gap == 't' ? instruction->target : instruction->operands[gap - '0']);
 }
 
+// Any use of the run's state may read the shading point, unless it is known not to.
+static bool reads_point(const char *form)
+{
+    static const char *const harmless[] = {"parameter(call", "shader_value(call", "new_lobe(call", "mixture(call",
+                                           "albedo(call",    "fail(call",         "call->use->",   "store_output(call"};
+    for (size_t i = 0; i < COUNT_OF(harmless); ++i)
+        if (strstr(form, harmless[i]))
+            return false;
+    return strstr(form, "call");
+}
+
 static void write_form(Writer *writer, const Instruction *instruction)
 {
     if (writer->loop_depth && strstr(instruction->form, "$k"))
@@ -128,6 +139,7 @@ static void write_form(Writer *writer, const Instruction *instruction)
             fputc(*c, writer->out);
     }
     fputs(";\n", writer->out);
+    writer->code->reads_point |= reads_point(instruction->form);
     writer->code->reads_curvature |= instruction->is_curved && instruction->corner;
     writer->code->reads_uv |= instruction->reads_uv || instruction->corner;
 }

@@ -55,34 +55,59 @@ INLINE void mend_silhouette(SurfacePoint *point, float3 direction)
     point->normal = times_sign3(turned_to_viewer(times_sign3(point->normal, side), -direction), side);
 }
 
-// Returns the ShaderUse, or 0 if there is nothing to run.
-INLINE Address start_surface(Heap heap, Level level, Address material, Hit hit, global const Surface *surface,
-                             bool only_opacity)
+// The material's ShaderUse, or 0 if there is nothing to run.
+INLINE Address use_to_run(Heap heap, Address material, bool only_opacity)
 {
     Address use = material_at(heap, material)->shader;
-    if (!use || (only_opacity && !(use_at(heap, use)->flags & USE_HIDES)))
-        return 0;
-    ((global uint *)words_at(level, LEVEL_STATE))[0] = use;
-    start_shader(heap, level, CONTEXT_SURFACE, use, only_opacity ? RESUME_FOR_OPACITY : RESUME_AT_START);
-    if (use_at(heap, use)->flags & USE_READS_CURVATURE || surface->flags & SURFACE_HAS_VERTEX_ATTRIBUTES)
-        store_corners(heap, level, hit, surface);
-    return use;
+    return use && (!only_opacity || use_at(heap, use)->flags & USE_HIDES) ? use : 0;
 }
 
-INLINE uint dispatch_hit(Tracer tracer, uint index, bool is_shadow, uint *runs)
+// Each surface that has a shader gets its level's state.
+INLINE uint start_surface(Tracer tracer, Level level, Address use, uint2 face, bool only_opacity, uint otherwise)
+{
+    *words_at(level, LEVEL_STATE) = (uint4)(use, (uint)CONTEXT_SURFACE, face.x, face.y);
+    if (!use)
+        return otherwise;
+    *words_at(frame_of(tracer.heap, level, CONTEXT_SURFACE), FRAME_HEAD) =
+        (uint4)(use, only_opacity ? RESUME_FOR_OPACITY : RESUME_AT_START, SHADER_FUEL, 0);
+    return use_at(tracer.heap, use)->shader;
+}
+
+enum { NEEDS_POINT = 0xffff };
+
+// For the hits whose point no shader needs.
+INLINE uint dispatch_unlocated(Tracer tracer, uint index, bool is_shadow)
+{
+    Heap heap = tracer.heap;
+    Path path = load_path(tracer.segment, index);
+    uint2 face = hit_face(heap, load_hit(tracer.segment, index, is_shadow ? PATH_SHADOW_RAY : PATH_RAY));
+    global const Surface *surface = HEAP_RECORD(heap, Surface, face.x);
+    uint unchanged = onward(tracer, is_shadow ? QUEUE_SHADOW_LAYER : QUEUE_SURFACE);
+    if (!is_shadow && (path.light_group || path.flags & PATH_HAS_LIGHT)) // it is back at its vertex
+        return unchanged;
+    if (!is_shadow && (wants_fog(heap, &path) || path.flags & PATH_ONLY_DISTANCE))
+        return NEEDS_POINT;
+    if (!(surface->flags & SURFACE_HAS_SHADER))
+        return unchanged;
+    bool only_opacity = is_shadow || path.flags & PATH_ONLY_EMISSION,
+         is_idle = only_opacity && !(surface->flags & SURFACE_SEE_THROUGH);
+    if (!is_idle && (only_opacity || !surface->blind_shader))
+        return NEEDS_POINT;
+    return start_surface(tracer, tracer_level(tracer, index, path.level + is_shadow),
+                         is_idle ? 0 : surface->blind_shader, face, false, unchanged);
+}
+
+INLINE uint dispatch_hit(Tracer tracer, uint index, bool is_shadow)
 {
     Heap heap = tracer.heap;
     uint field = is_shadow ? PATH_SHADOW_RAY : PATH_RAY,
          unchanged = onward(tracer, is_shadow ? QUEUE_SHADOW_LAYER : QUEUE_SURFACE);
     Path path = load_path(tracer.segment, index);
     Hit hit = load_hit(tracer.segment, index, field);
-    Address surface = hit_face(heap, hit).x;
-    bool has_shader = HEAP_RECORD(heap, Surface, surface)->flags & SURFACE_HAS_SHADER;
+    Address surface = hit_face(heap, hit).x, material = HEAP_RECORD(heap, Surface, surface)->material;
+    uint flags = HEAP_RECORD(heap, Surface, surface)->flags;
+    bool has_shader = flags & SURFACE_HAS_SHADER, only_opacity = is_shadow || path.flags & PATH_ONLY_EMISSION;
     bool is_fogged = !is_shadow && wants_fog(heap, &path), is_probe = !is_shadow && path.flags & PATH_ONLY_DISTANCE;
-    bool is_back = !is_shadow && (path.light_group || path.flags & PATH_HAS_LIGHT);
-    if (is_back || !(has_shader || is_fogged || is_probe))
-        return unchanged;
-
     Ray ray = load_ray(tracer.segment, index, field);
     SurfacePoint point;
     locate_hit(heap, ray, hit, &point);
@@ -93,7 +118,6 @@ INLINE uint dispatch_hit(Tracer tracer, uint index, bool is_shadow, uint *runs)
     float3 direction = is_shadow ? unit(ray.direction) : ray.direction;
     float width = is_shadow ? path.cone_width : cone_width(&path, hit);
     mend_silhouette(&point, direction);
-    Address material = point.surface->material;
     if (has_shader && material_at(heap, material)->kind == MATERIAL_MIX) {
         TexturePoint at = texture_point(&point, direction, width * TEXTURE_SHARPNESS);
         material =
@@ -111,10 +135,10 @@ INLINE uint dispatch_hit(Tracer tracer, uint index, bool is_shadow, uint *runs)
         return unchanged;
     Level level = tracer_level(tracer, index, path.level + is_shadow);
     store_point(level, &point, ray, hit, width, (uint2)(surface, material));
-    Address use =
-        start_surface(heap, level, material, hit, point.surface, is_shadow || path.flags & PATH_ONLY_EMISSION);
-    *runs += use != 0;
-    return use ? use_at(heap, use)->shader : unchanged;
+    Address use = use_to_run(heap, material, only_opacity);
+    if (use && (use_at(heap, use)->flags & USE_READS_CURVATURE || flags & SURFACE_HAS_VERTEX_ATTRIBUTES))
+        store_corners(heap, level, hit, point.surface);
+    return start_surface(tracer, level, use, (uint2)(surface, point.face), only_opacity, unchanged);
 }
 
 #endif

@@ -19,12 +19,24 @@ STAGE dispatch(TRACER_PARAMETERS, HEAP_PARAMETERS)
     if (group_rank() == 0)
         total_runs = state->shader_runs;
     open_order(&order, shaders + QUEUE_COUNT);
+    // In a short loop of their own, the reads that miss the cache overlap.
     GROUP_FOR (k, hits) {
         bool is_shadow = k >= surfaces;
         uint index = is_shadow ? state->queues[QUEUE_SHADOW_LAYER][k - surfaces] : state->queues[QUEUE_SURFACE][k];
         if (!is_shadow)
             prefetch_ahead(segment, QUEUE_SURFACE, k, surfaces);
-        add_to_order(&order, k, index + is_shadow * RUN_FOR_SHADOW, dispatch_hit(tracer, index, is_shadow, &runs));
+        order.entries[k] = index + is_shadow * RUN_FOR_SHADOW;
+        order.keys[k] = dispatch_unlocated(tracer, index, is_shadow);
+    }
+    GROUP_FOR (k, hits) {
+        uint entry = order.entries[k], key = order.keys[k];
+        if (key == NEEDS_POINT) {
+            if (GROUP_SIZE == 1)
+                prefetch_level(heap, tracer_level(tracer, order.entries[min(k + 8, hits - 1)] % RUN_FOR_SHADOW, 0));
+            key = dispatch_hit(tracer, entry % RUN_FOR_SHADOW, k >= surfaces);
+        }
+        add_to_order(&order, k, entry, key);
+        runs += key < shaders;
     }
     GROUP_FOR (k, returns) {
         uint index = state->queues[QUEUE_RETURN][k];

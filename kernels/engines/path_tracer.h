@@ -27,16 +27,24 @@ typedef struct {
     float3 light; // what its shadow ray would bring
 } Vertex;
 
+// For a level whose surface has a shader.
+INLINE bool holds_point(Heap heap, Level level)
+{
+    Address use = words_at(level, LEVEL_STATE)->x;
+    return use && use_at(heap, use)->flags & USE_READS_POINT;
+}
+
 // Returns whether the path scatters here. If not, it has been sent on its way.
-INLINE bool begin_vertex(Tracer tracer, Vertex *vertex, uint index, bool is_shadow, bool is_located)
+INLINE bool begin_vertex(Tracer tracer, Vertex *vertex, uint index, bool is_shadow, bool has_shader)
 {
     uint field = is_shadow ? PATH_SHADOW_RAY : PATH_RAY;
     vertex->index = index;
 
     vertex->ray = load_ray(tracer.segment, index, field);
     vertex->hit = load_hit(tracer.segment, index, field);
-    if (is_located)
-        load_point(tracer.heap, tracer_level(tracer, index, path_level(tracer.segment, index)), &vertex->point);
+    Level level = has_shader ? tracer_level(tracer, index, path_level(tracer.segment, index)) : 0;
+    if (has_shader && holds_point(tracer.heap, level))
+        load_point(tracer.heap, level, &vertex->point);
     else
         locate_hit(tracer.heap, vertex->ray, vertex->hit, &vertex->point);
     if (is_shadow) {
@@ -93,7 +101,7 @@ INLINE void shade_vertex(Tracer tracer, Vertex *vertex)
     Shaded shaded = shaded_hit(tracer, vertex->index, vertex->path.level, point->surface);
 #ifdef FEATURE_SHADERS
     if (shaded.use) {
-        ShaderLobes lobes = {field_at(frame_of(tracer.heap, shaded.level, CONTEXT_SURFACE), FRAME_LOBES),
+        ShaderLobes lobes = {frame_of(tracer.heap, shaded.level, CONTEXT_SURFACE),
                              shaded.use->lobe_count,
                              &tracer.frame->from_shading_space,
                              -vertex->ray.direction,
@@ -135,10 +143,13 @@ INLINE void consult_light(Tracer tracer, Vertex *vertex)
         vertex->sample = (LightSample){direction, colour * PI, vertex->point.position + direction, 1};
         return;
     }
-    if (!(vertex->point.surface->flags & SURFACE_HAS_SHADER))
-        store_point(level, &vertex->point, vertex->ray, vertex->hit, cone_width(path, vertex->hit),
-                    (uint2)(hit_face(tracer.heap, vertex->hit).x, 0));
-    set_context(level, CONTEXT_ENGINE);
+    bool has_shader = vertex->point.surface->flags & SURFACE_HAS_SHADER;
+    Address use = has_shader ? words_at(level, LEVEL_STATE)->x : 0,
+            material = has_shader ? words_at(level, LEVEL_DPDV)->w : 0;
+    uint2 face = hit_face(tracer.heap, vertex->hit);
+    store_point(level, &vertex->point, vertex->ray, vertex->hit, cone_width(path, vertex->hit),
+                (uint2)(face.x, material));
+    *words_at(level, LEVEL_STATE) = (uint4)(use, (uint)CONTEXT_ENGINE, face);
     *field_at(level, LEVEL_LIGHT_FROM) = (float4)(vertex->point.position, 0);
     *field_at(level, LEVEL_LIGHT_CONE) = (float4)(vertex->frame.z, vertex->bsdf.transmits ? -2 : 0);
     *words_at(level, REQUEST_WORDS) =
@@ -205,9 +216,8 @@ INLINE float survival_chance(const Path *path)
 }
 
 // Samples the BSDF and stores the next ray. Returns the path's next queue.
-INLINE uint bounce(Tracer tracer, Vertex *vertex)
+INLINE uint bounce(Tracer tracer, const Vertex *vertex, Path *path)
 {
-    Path *path = &vertex->path;
     Bounce sample = sample_bsdf(&vertex->bsdf, vertex->wo, vertex->random.s012, walk_seed(path, 0));
     float3 direction = from_basis(vertex->frame, sample.wi);
     // Mirrored back to its proper side, a ray neither leaks light nor loses it.
@@ -237,9 +247,10 @@ INLINE uint bounce(Tracer tracer, Vertex *vertex)
 }
 
 // When all lights are sampled, a path comes back to its vertex for each one, and bounces after the last.
-INLINE void leave_vertex(Tracer tracer, Vertex *vertex)
+INLINE void leave_vertex(Tracer tracer, const Vertex *vertex)
 {
-    Path *path = &vertex->path;
+    // In registers: read back from memory in wider pieces than were just written, it would stall a CPU.
+    Path copy = vertex->path, *path = &copy;
 #ifdef FEATURE_SHADERS
     if (vertex->waits_for_light) {
         store_path(tracer.segment, vertex->index, path);
@@ -250,7 +261,7 @@ INLINE void leave_vertex(Tracer tracer, Vertex *vertex)
 #endif
     ShadowErrand errand = {vertex->light, slot_field(path->depth + 1), QUEUE_SURFACE};
     if (++path->light_group >= scene_header(tracer.heap)->light_group_count || !vertex->bsdf.is_rough)
-        errand.next_queue = bounce(tracer, vertex);
+        errand.next_queue = bounce(tracer, vertex, path);
     store_path(tracer.segment, vertex->index, path);
     store_errand(tracer.segment, vertex->index, errand);
     uint has_shadow = largest(errand.light) > 0;

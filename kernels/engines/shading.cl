@@ -10,6 +10,7 @@ enum { SORT_SHADOW_LAYER = MATERIAL_KINDS, ORDER_KEYS };
 INLINE uint sort_hits(Heap heap, Segment segment, GROUP_SHARED Order *order, GROUP_SHARED ushort *sorted)
 {
     uint surfaces = segment.state->counts[QUEUE_SURFACE], layers = segment.state->counts[QUEUE_SHADOW_LAYER];
+    uint shaded = HAS_SHADERS ? segment.state->counts[QUEUE_SHADED] : 0, count = surfaces + layers + shaded;
     open_order(order, ORDER_KEYS);
     GROUP_FOR (k, surfaces) {
         uint index = segment.state->queues[QUEUE_SURFACE][k];
@@ -20,18 +21,20 @@ INLINE uint sort_hits(Heap heap, Segment segment, GROUP_SHARED Order *order, GRO
     }
     GROUP_FOR (k, layers)
         add_to_order(order, surfaces + k, segment.state->queues[QUEUE_SHADOW_LAYER][k], SORT_SHADOW_LAYER);
+    GROUP_FOR (k, shaded)
+        add_to_order(order, surfaces + layers + k, segment.state->queues[QUEUE_SHADED][k], MATERIAL_SHADER);
     close_order(order, ORDER_KEYS);
-    GROUP_FOR (k, surfaces + layers)
+    GROUP_FOR (k, count)
         sorted[sorted_position(order, k)] = order->entries[k];
     group_barrier();
-    return surfaces + layers;
+    return count;
 }
 
-// QUEUE_MISS, QUEUE_SURFACE and QUEUE_SHADOW_LAYER to QUEUE_SHADOW, QUEUE_RAY, QUEUE_REQUEST or a path's end.
+// Misses, hits and shadow layers to QUEUE_SHADOW, QUEUE_RAY, QUEUE_REQUEST or a path's end.
 STAGE shade(TRACER_PARAMETERS, HEAP_PARAMETERS)
 {
     OPEN_HEAP(heap);
-    OPEN_SEGMENT(segment, 1 << QUEUE_MISS | 1 << QUEUE_SURFACE | 1 << QUEUE_SHADOW_LAYER);
+    OPEN_SEGMENT(segment, 1 << QUEUE_MISS | 1 << QUEUE_SURFACE | 1 << QUEUE_SHADED | 1 << QUEUE_SHADOW_LAYER);
     GROUP_SHARED Order order;
     GROUP_SHARED ushort sorted[SEGMENT_PATHS];
     Tracer tracer = {heap, segment, frame, slots, stacks};
@@ -46,6 +49,11 @@ STAGE shade(TRACER_PARAMETERS, HEAP_PARAMETERS)
         uint scattering = 0;
         for (uint k = batch * BATCH_SIZE; k < min((batch + 1) * BATCH_SIZE, count); ++k) {
             bool is_shadow = k >= order.starts[SORT_SHADOW_LAYER];
+            if (HAS_SHADERS && k + BATCH_SIZE >= order.starts[MATERIAL_SHADER]) {
+                uint later = sorted[min(k + BATCH_SIZE, count - 1)];
+                prefetch_path(segment, later);
+                prefetch_level(heap, tracer_level(tracer, later, 0));
+            }
             scattering += begin_vertex(tracer, vertices + scattering % BATCH_SIZE, sorted[k], is_shadow,
                                        HAS_SHADERS && !is_shadow && k >= order.starts[MATERIAL_SHADER]);
         }

@@ -41,14 +41,37 @@ INLINE void clear_bsdf(Bsdf *bsdf)
 #endif
 }
 
+// Field by field, which leaves out the basis and spares a CPU a copy through memory.
+INLINE void set_lobe(Lobe *to, Lobe from)
+{
+    to->weight = from.weight;
+    to->first = from.first;
+    to->second = from.second;
+    to->alpha = from.alpha;
+    to->eta = from.eta;
+    to->chance = from.chance;
+    to->coat = from.coat;
+    to->kind = from.kind;
+#ifdef FEATURE_SHADERS
+    to->is_turned = false;
+#endif
+}
+
+// Takes in the lobe that lies after the BSDF's last.
+INLINE void count_lobe(Bsdf *bsdf, const Lobe *lobe)
+{
+    if (!(lobe->chance > 0))
+        return;
+    ++bsdf->count;
+    bsdf->chance_sum += lobe->chance;
+    bsdf->is_rough |= !lobe_is_smooth(lobe);
+    bsdf->transmits |= !lobe_is_smooth(lobe) && (lobe_transmits(lobe) || turned_lobe_transmits(lobe));
+}
+
 INLINE void add_lobe(Bsdf *bsdf, Lobe lobe)
 {
-    if (!(lobe.chance > 0))
-        return;
-    bsdf->lobes[bsdf->count++] = lobe;
-    bsdf->chance_sum += lobe.chance;
-    bsdf->is_rough |= !lobe_is_smooth(&lobe);
-    bsdf->transmits |= !lobe_is_smooth(&lobe) && (lobe_transmits(&lobe) || turned_lobe_transmits(&lobe));
+    set_lobe(bsdf->lobes + bsdf->count, lobe);
+    count_lobe(bsdf, bsdf->lobes + bsdf->count);
 }
 
 INLINE Response sum_lobes(const Bsdf *bsdf, float3 wo, float3 wi)

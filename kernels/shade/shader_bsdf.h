@@ -9,17 +9,14 @@
 #ifdef FEATURE_SHADERS
 
 typedef struct {
-    Level lobes;
+    Level frame;
     uint count;
     global const Affine *to_render; // from the space that shaders work in
     float3 wo, viewer_side, normal; // in render space; the last is the surface's own, on the viewer's side
     bool is_behind;
 } ShaderLobes;
 
-INLINE float4 lobe_field(ShaderLobes given, uint k, uint field)
-{
-    return *field_at(given.lobes, k * LOBE_FIELDS + field);
-}
+INLINE float4 lobe_field(ShaderLobes given, uint k, uint field) { return *lobe_field_at(given.frame, k, field); }
 
 INLINE float3 lobe_weight(ShaderLobes given, uint k)
 {
@@ -28,26 +25,32 @@ INLINE float3 lobe_weight(ShaderLobes given, uint k)
 
 INLINE bool kind_has_normal(uint kind) { return kind != LOBE_AIMED && kind < LOBE_PHASE; }
 
+// Zero stands for the surface's own.
 INLINE float3 facing_normal(ShaderLobes given, float3 normal)
 {
+    if (length_squared(normal) == 0)
+        return turned_to_viewer(given.normal, given.wo);
     normal = unit_or(transform_vector(given.to_render, normal), given.normal);
     return turned_to_viewer(times_sign3(normal, dot3(normal, given.viewer_side)), given.wo);
 }
 
-// The normal that all its lobes share, or else zero.
-INLINE float3 shared_normal(ShaderLobes given)
+// Whether all its lobes have one normal, which is then `shared`.
+INLINE bool find_shared_normal(ShaderLobes given, float3 *shared)
 {
-    float3 shared = 0;
-    bool has_any = false, agree = true;
+    bool has_any = false;
+    *shared = 0;
     for (uint k = 0; k < given.count; ++k) {
         float4 normal = lobe_field(given, k, LOBE_NORMAL);
-        if (!(largest(lobe_weight(given, k)) > 0 && kind_has_normal((int)normal.w)))
+        if (given.count > 1 && !(largest(lobe_weight(given, k)) > 0 && kind_has_normal((int)normal.w)))
             continue;
-        agree &= !has_any || largest(abs3(normal.xyz - shared)) == 0;
+        if (has_any && largest(abs3(normal.xyz - *shared)) != 0) {
+            *shared = 0;
+            return false;
+        }
         has_any = true;
-        shared = normal.xyz;
+        *shared = normal.xyz;
     }
-    return keep_if(shared, agree);
+    return true;
 }
 
 INLINE Lobe shader_facets(ShaderLobes given, uint k, uint kind, float3 weight, float cos_view)
@@ -106,26 +109,22 @@ OUTLINE void turn_lobe(const ShaderLobes *lobes, uint k, const Basis *frame, Lob
         lobe->first = times_sign3(normal, dot3(normal, lobe->basis.z));
 }
 
-// When the BSDF is full, one of two lobes stands for both, by chance.
-INLINE void add_or_merge_lobe(Bsdf *bsdf, Lobe lobe, uint *random)
+// Makes room in a full BSDF: one of its last two lobes stands for both, by chance.
+OUTLINE void merge_last_lobes(Bsdf *bsdf, float u)
 {
-    if (bsdf->count == MAX_LOBES && lobe.chance > 0) {
-        Lobe last = bsdf->lobes[--bsdf->count];
-        float both = last.chance + lobe.chance;
-        bsdf->chance_sum -= last.chance;
-        if (next_random(random) * both < last.chance)
-            lobe = last;
-        lobe.weight *= both / lobe.chance;
-        lobe.chance = both;
-    }
-    add_lobe(bsdf, lobe);
+    Lobe *last = bsdf->lobes + --bsdf->count, *kept = last - 1;
+    float both = kept->chance + last->chance;
+    if (u * both < last->chance)
+        *kept = *last;
+    kept->weight *= both / kept->chance;
+    kept->chance = both;
 }
 
 // Returns the BSDF's frame.
 INLINE Basis make_shader_bsdf(ShaderLobes given, uint random, Bsdf *bsdf)
 {
-    float3 shared = shared_normal(given);
-    bool is_shared = largest(abs3(shared)) > 0;
+    float3 shared;
+    bool is_shared = find_shared_normal(given, &shared);
     Basis frame = basis_around(facing_normal(given, shared));
     clear_bsdf(bsdf);
     for (uint k = 0; k < given.count; ++k) {
@@ -134,17 +133,19 @@ INLINE Basis make_shader_bsdf(ShaderLobes given, uint random, Bsdf *bsdf)
             continue;
         uint kind = (int)lobe_field(given, k, LOBE_NORMAL).w;
         kind = kind == LOBE_OREN_NAYAR && !(lobe_field(given, k, LOBE_SHAPE).x > 0) ? LOBE_DIFFUSE : kind;
-        Lobe lobe = kind >= LOBE_CONDUCTOR && kind <= LOBE_DIELECTRIC
-                        ? shader_facets(given, k, kind, weight, dot3(frame.z, given.wo))
-                        : plain_lobe(kind, weight);
-        if (!is_shared || kind >= LOBE_AIMED || lobe.alpha.x != lobe.alpha.y) {
+        if (bsdf->count == MAX_LOBES)
+            merge_last_lobes(bsdf, next_random(&random));
+        Lobe *lobe = bsdf->lobes + bsdf->count;
+        if (kind >= LOBE_CONDUCTOR && kind <= LOBE_DIELECTRIC)
+            set_lobe(lobe, shader_facets(given, k, kind, weight, dot3(frame.z, given.wo)));
+        else
+            set_lobe(lobe, plain_lobe(kind, weight));
+        if (!is_shared || kind >= LOBE_AIMED || lobe->alpha.x != lobe->alpha.y) {
             ShaderLobes lobes = given; // copies, so that the usual way keeps these in registers
             Basis whole = frame;
-            Lobe turned = lobe;
-            turn_lobe(&lobes, k, &whole, &turned);
-            lobe = turned;
+            turn_lobe(&lobes, k, &whole, lobe);
         }
-        add_or_merge_lobe(bsdf, lobe, &random);
+        count_lobe(bsdf, lobe);
     }
     return frame;
 }

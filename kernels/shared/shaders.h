@@ -51,6 +51,7 @@ enum {
     USE_EMITS = 2,           // it may set Ce
     USE_READS_CURVATURE = 4, // it takes derivatives of N
     USE_READS_UV = 8,
+    USE_READS_POINT = 16, // else its level holds only LEVEL_STATE
 };
 
 // A shader with the values that one statement of the scene gives it.
@@ -105,7 +106,8 @@ enum {
     LEVEL_LIGHT_TARGET,              // where a shadow ray ends; or, if w is 1, its direction
     LEVEL_INDIRECT,                  // the share of a colour that was indirect, before its fog
     LEVEL_CALLER,                    // the path and its slot, as they were before it followed a ray for this level
-    LEVEL_FRAMES = LEVEL_CALLER + 10,
+    FRAME_ALIGNMENT = 4,
+    LEVEL_FRAMES = (LEVEL_CALLER + 10 + FRAME_ALIGNMENT - 1) / FRAME_ALIGNMENT * FRAME_ALIGNMENT,
 };
 
 // A context's frame in a level: this head, its lobes, its messages, and what it keeps while it waits.
@@ -125,7 +127,8 @@ typedef struct {
     u32 ray_fuel;
     u32 has_environment;
     u32 light_count; // the groups that illuminance visits
-    u32 padding[3];
+    u32 reads_points;
+    u32 padding[2];
 } ShadingHeader;
 
 #endif

@@ -28,12 +28,15 @@ enum {
     QUEUE_CALL,    // a shader is to start or go on
     QUEUE_RETURN,  // a ray that a shader sent has ended
     QUEUE_RUN,     // the two above and new hits, sorted by shader
+    QUEUE_SHADED,  // hits whose surface shader has ended
     QUEUE_REQUEST, // a shader waits, or has ended with work left to do
     QUEUE_COUNT,
 };
 
 enum {
     SEGMENT_PATHS = 1024,
+    LEVEL_ROW =
+        SEGMENT_PATHS + 16, // room for one field of a segment's levels; the spare spreads them over a cache's sets
     // Segments take turns at blocks of a run's samples, and so need no shared counter.
     SAMPLE_BLOCK = 64,
     RETIRED_PIXELS = 128, // by one work-group
@@ -44,7 +47,6 @@ typedef struct {
     u32 started; // samples that this segment has taken from the run
     u32 rays, shadow_rays, shader_runs;
     u32 fault;
-    u32 padding;
     u16 queues[QUEUE_COUNT][SEGMENT_PATHS];
     u16 shader_starts[MAX_SHADERS + 24]; // in QUEUE_RUN; a whole number of cache lines
 } SegmentState;

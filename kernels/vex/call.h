@@ -26,6 +26,8 @@ typedef struct {
 
 INLINE float4 level_field(const Call *call, uint field) { return *field_at(call->level, field); }
 
+INLINE void store_output(const Call *call, uint field, float4 value) { *field_at(call->level, field) = value; }
+
 INLINE uint fail(const Call *call, uint kind, uint place)
 {
     report_fault(call->segment, call->use->shader, place, kind);

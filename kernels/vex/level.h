@@ -28,22 +28,39 @@ enum { ASKED_WITH_SHADOW = 1, ASKED_BY_COSINE = 2, ASKED_BY_INDEX = 4 };
 
 INLINE global const ShadingHeader *shading_header(Heap heap) { return &scene_header(heap)->shading; }
 
-INLINE global float4 *field_at(Level level, uint field) { return level + (size_t)field * FIELD_STRIDE; }
+// The same few fields of all a segment's paths lie together, since most paths touch only some: a cache line of them
+// on a CPU, one on a GPU. A frame starts at such a group.
+enum { FIELD_GROUP = FIELD_STRIDE == 1 ? FRAME_ALIGNMENT : 1 };
+
+INLINE global float4 *field_at(Level level, uint field)
+{
+    return level + (size_t)(field - field % FIELD_GROUP) * LEVEL_ROW + field % FIELD_GROUP;
+}
+
 INLINE global uint4 *words_at(Level level, uint field) { return (global uint4 *)field_at(level, field); }
 
-// The same level of all a segment's paths lies together, since most paths need only the first.
 INLINE Level level_of(Heap heap, global float4 *stacks, uint path, uint level)
 {
     global const ShadingHeader *header = shading_header(heap);
-    size_t start = (get_group_id(0) * header->level_count + level) * SEGMENT_PATHS * header->level_size;
-    return stacks + start + (size_t)path * (FIELD_STRIDE == 1 ? header->level_size : 1);
+    return stacks + (get_group_id(0) * header->level_count + level) * LEVEL_ROW * header->level_size +
+           (size_t)path * FIELD_GROUP;
 }
 
 INLINE uint path_level(Segment segment, uint path) { return path_words(segment, path, PATH_CALLS)->x & 0xffff; }
 
 INLINE Level frame_of(Heap heap, Level level, uint context)
 {
-    return field_at(level, shading_header(heap)->frames[context]);
+    return level +
+           (size_t)(context == CONTEXT_SURFACE ? LEVEL_FRAMES : shading_header(heap)->frames[context]) * LEVEL_ROW;
+}
+
+// The lines that nearly every run touches: the point, and the start of the surface's frame.
+INLINE void prefetch_level(Heap heap, Level level)
+{
+    prefetch_line(field_at(level, LEVEL_STATE));
+    if (shading_header(heap)->reads_points)
+        prefetch_line(field_at(level, LEVEL_DPDU));
+    prefetch_line(frame_of(heap, level, CONTEXT_SURFACE));
 }
 
 INLINE global const ShaderUse *use_at(Heap heap, Address use) { return HEAP_RECORD(heap, ShaderUse, use); }
@@ -55,6 +72,11 @@ INLINE void start_shader(Heap heap, Level level, uint context, Address use, uint
 {
     set_context(level, context);
     *words_at(frame_of(heap, level, context), FRAME_HEAD) = (uint4)(use, resume, SHADER_FUEL, 0);
+}
+
+INLINE global float4 *lobe_field_at(Level frame, uint lobe, uint field)
+{
+    return field_at(frame, FRAME_LOBES + lobe * LOBE_FIELDS + field);
 }
 
 INLINE uint first_message(global const ShaderUse *use) { return FRAME_LOBES + use->lobe_count * LOBE_FIELDS; }

@@ -27,24 +27,18 @@ INLINE Mixture scale_mixture(Mixture f, float3 factor)
     return f;
 }
 
-INLINE Level lobe_fields(const Call *call, uint lobe)
-{
-    return field_at(call->frame, FRAME_LOBES + lobe * LOBE_FIELDS);
-}
-
 // Its directions stay in the camera's space. Only the fields that its kind reads are written.
 INLINE Mixture new_lobe(const Call *call, uint lobe, uint kind, float3 normal, float4 shape, float3 axis, float3 first,
                         float3 second)
 {
-    Level fields = lobe_fields(call, lobe);
-    *field_at(fields, LOBE_NORMAL) = (float4)(normal, (float)kind);
+    *lobe_field_at(call->frame, lobe, LOBE_NORMAL) = (float4)(normal, (float)kind);
     if (kind >= LOBE_CONDUCTOR) {
-        *field_at(fields, LOBE_SHAPE) = shape;
-        *field_at(fields, LOBE_AXIS) = (float4)(axis, 0);
+        *lobe_field_at(call->frame, lobe, LOBE_SHAPE) = shape;
+        *lobe_field_at(call->frame, lobe, LOBE_AXIS) = (float4)(axis, 0);
     }
     if (kind >= LOBE_CONDUCTOR && kind <= LOBE_DIELECTRIC) {
-        *field_at(fields, LOBE_FIRST) = (float4)(first, 0);
-        *field_at(fields, LOBE_SECOND) = (float4)(second, 0);
+        *lobe_field_at(call->frame, lobe, LOBE_FIRST) = (float4)(first, 0);
+        *lobe_field_at(call->frame, lobe, LOBE_SECOND) = (float4)(second, 0);
     }
     Mixture f = no_lobes();
     EACH_LOBE (k)
@@ -53,14 +47,15 @@ INLINE Mixture new_lobe(const Call *call, uint lobe, uint kind, float3 normal, f
 }
 
 // Seen head-on.
-INLINE float3 lobe_albedo(Level fields)
+INLINE float3 lobe_albedo(const Call *call, uint lobe)
 {
-    uint kind = (int)field_at(fields, LOBE_NORMAL)->w;
+    uint kind = (int)lobe_field_at(call->frame, lobe, LOBE_NORMAL)->w;
     if (kind < LOBE_CONDUCTOR || kind > LOBE_DIELECTRIC)
         return 1;
-    float3 first = field_at(fields, LOBE_FIRST)->xyz, second = field_at(fields, LOBE_SECOND)->xyz;
+    float3 first = lobe_field_at(call->frame, lobe, LOBE_FIRST)->xyz,
+           second = lobe_field_at(call->frame, lobe, LOBE_SECOND)->xyz;
     if (kind == LOBE_DIELECTRIC)
-        return lerp3(second, first, fresnel_dielectric(1, field_at(fields, LOBE_SHAPE)->z));
+        return lerp3(second, first, fresnel_dielectric(1, lobe_field_at(call->frame, lobe, LOBE_SHAPE)->z));
     return kind == LOBE_CONDUCTOR ? fresnel_conductor(1, first, second) : first;
 }
 
@@ -69,14 +64,14 @@ INLINE float3 mixture_albedo(const Call *call, Mixture f)
     float3 sum = 0;
     for (int k = 0; k < LOBE_COUNT; ++k)
         if (largest(abs3(f.weights[k])) > 0)
-            sum += f.weights[k] * lobe_albedo(lobe_fields(call, k));
+            sum += f.weights[k] * lobe_albedo(call, k);
     return sum;
 }
 
 INLINE void store_mixture(const Call *call, Mixture f)
 {
     EACH_LOBE (k)
-        *field_at(lobe_fields(call, k), LOBE_WEIGHT) = (float4)(f.weights[k], 0);
+        *lobe_field_at(call->frame, k, LOBE_WEIGHT) = (float4)(f.weights[k], 0);
 }
 
 #endif

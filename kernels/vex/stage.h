@@ -14,7 +14,7 @@ INLINE Call open_call(Heap heap, Segment segment, global const Frame *view, Leve
     return call;
 }
 
-// This shader's part of QUEUE_RUN to QUEUE_REQUEST. A surface that is done goes back to the queue of its hit.
+// This shader's part of QUEUE_RUN to QUEUE_REQUEST. A surface that is done goes to QUEUE_SHADED or QUEUE_SHADOW_LAYER.
 STAGE run_shader(WAVE_PARAMETERS, global const Frame *restrict view, global float4 *restrict stacks, uint shader,
                  HEAP_PARAMETERS)
 {
@@ -27,6 +27,9 @@ STAGE run_shader(WAVE_PARAMETERS, global const Frame *restrict view, global floa
     GROUP_FOR (k, count) {
         uint entry = state->queues[QUEUE_RUN][first + k], path = entry % RUN_FOR_SHADOW;
         bool is_shadow = entry >= RUN_FOR_SHADOW;
+        uint later = state->queues[QUEUE_RUN][first + min(k + 16, count - 1)] % RUN_FOR_SHADOW;
+        prefetch_line(path_field(segment, later, PATH_CALLS));
+        prefetch_level(heap, level_of(heap, stacks, later, 0));
         // After one fault the render is lost, and more endless loops would only hold up the message.
         if (*(volatile global const uint *)&state->fault)
             break;
@@ -40,7 +43,7 @@ STAGE run_shader(WAVE_PARAMETERS, global const Frame *restrict view, global floa
 #endif
             outcome = run_main(&call, MAKES_REQUESTS ? resume : RESUME_AT_START);
         if (CONTEXT == CONTEXT_SURFACE && outcome == RUN_FINISHED)
-            enqueue(segment, is_shadow ? QUEUE_SHADOW_LAYER : QUEUE_SURFACE, path);
+            enqueue(segment, is_shadow ? QUEUE_SHADOW_LAYER : QUEUE_SHADED, path);
         else if (outcome != RUN_FAILED)
             enqueue(segment, QUEUE_REQUEST, path);
     }
