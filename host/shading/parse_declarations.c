@@ -5,9 +5,7 @@
 
 #include <string.h>
 
-enum { MAX_LEAVES = 256, MAX_PARAMETERS = 1000 };
-
-static bool names_type(const Lexeme *lexeme) { return lexeme->kind == LEX_WORD && lexeme->name->type; }
+enum { MAX_LEAVES = 256, MAX_PARAMETERS = 1000, MAX_STRUCTS = 256 };
 
 bool starts_declaration(const Lexeme *lexeme)
 {
@@ -221,6 +219,8 @@ static void parse_struct(SyntaxReader *reader)
         MISTAKE(reader, name, "a struct must be defined outside all functions");
     if (name->name->type || strncmp(name->name->text, "__", 2) == 0)
         MISTAKE(reader, name, "the name %s is taken", name->name->text);
+    if (++reader->structs > MAX_STRUCTS)
+        MISTAKE(reader, name, "a shader may define at most %d structs", MAX_STRUCTS);
     Type *type = name->name->type = new_type(reader, KIND_STRUCT, name->name->text);
     expect_lexeme(reader, "{");
     for (bool has_functions = false; !accept_lexeme(reader, "}");) {

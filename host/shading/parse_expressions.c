@@ -131,7 +131,7 @@ static Expression *parse_primary(SyntaxReader *reader)
     }
     if (accept_lexeme(reader, "{"))
         return parse_list(reader, at, "}");
-    if (at->kind == LEX_WORD && at->name->type && !find_variable(at))
+    if (names_type(at) && !find_variable(at))
         return parse_construction(reader);
     if (at->kind != LEX_WORD || is_keyword(at))
         refuse_next(reader, "a value");

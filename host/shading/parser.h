@@ -11,7 +11,7 @@ typedef struct {
     const Lexeme *array_functions; // the library's, which are read again for each type of array
     Variables variables;           // that are in scope, the innermost last
     LIST(Function *) functions;    // the same for users' functions
-    int depth, nesting;
+    int depth, nesting, structs;
     int loops; // around this point of the function
     Function *function;
 } SyntaxReader;
@@ -44,6 +44,7 @@ void declare_variable(SyntaxReader *reader, Variable *variable);
 void declare_function(SyntaxReader *reader, Function *function);
 // These see only what the lexeme's file may. The first gives NULL if there is none.
 Variable *find_variable(const Lexeme *name);
+bool names_type(const Lexeme *lexeme);
 bool sees_function(const Lexeme *at, const Function *function);
 _Noreturn void refuse_unknown(SyntaxReader *reader, const Lexeme *name, bool is_function);
 

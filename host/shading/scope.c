@@ -65,10 +65,11 @@ void declare_function(SyntaxReader *reader, Function *function)
     PUSH(reader->compiler, function->name->functions, function);
 }
 
+static bool is_private(const Name *name) { return strncmp(name->text, "__", 2) == 0; }
+
 static bool sees(const Lexeme *at, const Lexeme *declaration, const Name *name)
 {
-    return declaration->file->is_library ? at->file->is_library || strncmp(name->text, "__", 2) != 0
-                                         : !at->file->is_library;
+    return declaration->file->is_library ? at->file->is_library || !is_private(name) : !at->file->is_library;
 }
 
 static Variable *visible_variable(const Lexeme *at, const Name *name)
@@ -80,6 +81,13 @@ static Variable *visible_variable(const Lexeme *at, const Name *name)
 }
 
 Variable *find_variable(const Lexeme *name) { return visible_variable(name, name->name); }
+
+// The library's array functions are read after a user's structs, and know those only by a private name.
+bool names_type(const Lexeme *lexeme)
+{
+    const Type *type = lexeme->kind == LEX_WORD ? lexeme->name->type : NULL;
+    return type && (type->kind != KIND_STRUCT || !lexeme->file->is_library || is_private(lexeme->name));
+}
 
 bool sees_function(const Lexeme *at, const Function *function)
 {
