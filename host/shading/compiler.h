@@ -13,7 +13,7 @@
         Type *items; \
         uint32_t count, capacity; \
     }
-#define FOR_EACH(Type, item, list) for (Type * (item) = (list).items; (item) != list_end(list); ++(item))
+#define FOR_EACH(Type, item, list) for (__typeof__(Type) *(item) = (list).items; (item) != list_end(list); ++(item))
 #define list_end(list) ((list).count ? (list).items + (list).count : (list).items)
 
 typedef struct {

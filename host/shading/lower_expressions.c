@@ -51,8 +51,6 @@ static bool is_direct(const Spot *spot) { return !spot->array && !spot->vector; 
 // A negative index counts from the end, and what lies outside is zero.
 static Value load(Lowering *lowering, const Spot *spot)
 {
-    if (is_direct(spot))
-        return spot->leaves;
     if (spot->vector && spot->components)
         return single(lowering,
                       COMPUTE(lowering, spot->type->kind, compose_text(lowering->compiler, "$0.s%s", spot->components),
@@ -62,6 +60,8 @@ static Value load(Lowering *lowering, const Spot *spot)
                                         compose_text(lowering->compiler, "component%u($0, $1)",
                                                      kind_components(spot->vector->type->kind)),
                                         load_one(lowering, spot->vector), spot->index));
+    if (!spot->array)
+        return spot->leaves;
     uint32_t position = COMPUTE(lowering, KIND_INT, "array_position($0, $1)", spot->index, spot->array[0]);
     Value value = NEW(lowering->compiler, uint32_t, spot->type->leaves.count);
     for (uint32_t k = 0; k < spot->type->leaves.count; ++k)
@@ -143,11 +143,12 @@ static Value lower_call(Lowering *lowering, const Expression *call)
     Value result =
         function->form ? lower_intrinsic(lowering, function, arguments) : inline_function(lowering, function);
     for (uint32_t k = 0; k < function->required; ++k) {
-        if (!function->parameters.items[k]->is_written || !root_variable(call->operands.items[k]))
+        const Expression *argument = call->operands.items[k];
+        if (!argument || !function->parameters.items[k]->is_written || !root_variable(argument))
             continue;
         if (!is_direct(spots + k))
             store(lowering, spots + k, arguments[k]);
-        tell_watcher(lowering, call->operands.items[k]);
+        tell_watcher(lowering, argument);
     }
     return result;
 }

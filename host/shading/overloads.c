@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { SHOWN_FORMS = 8 };
+enum { SHOWN_FORMS = 8, MAX_OPERANDS = 4 };
 
 static const Variable *rest_parameter(const Function *function)
 {
@@ -112,11 +112,11 @@ Expression *library_call(SyntaxReader *reader, const Lexeme *at, const char *nam
     Expression *call = new_expression(reader, EXPRESSION_CALL, at, NULL);
     va_list arguments;
     va_start(arguments, name);
-    Expression *operands[4] = {0};
-    for (size_t k = 0; k < COUNT_OF(operands) && (operands[k] = va_arg(arguments, Expression *));)
+    Expression *operands[MAX_OPERANDS] = {0};
+    for (size_t k = 0; k < MAX_OPERANDS && (operands[k] = va_arg(arguments, Expression *));)
         ++k;
     va_end(arguments);
-    for (size_t k = 0; k < COUNT_OF(operands) && operands[k]; ++k)
+    for (size_t k = 0; k < MAX_OPERANDS && operands[k]; ++k)
         add_operand(reader, call, operands[k]);
     return resolve(reader, call, name_of(reader->compiler, name), true);
 }

@@ -209,7 +209,7 @@ static Statement *parse_illuminance(SyntaxReader *reader, const Lexeme *at)
     Statement *block = new_statement(reader, STATEMENT_BLOCK, at), *visit = new_statement(reader, STATEMENT_IF, at);
     Expression *arguments[3] = {0}, *counter = NULL;
     expect_lexeme(reader, "(");
-    for (size_t k = 0; k == 0 || (k < COUNT_OF(arguments) && accept_lexeme(reader, ",")); ++k)
+    for (size_t k = 0; k == 0 || (k < 3 && accept_lexeme(reader, ",")); ++k)
         arguments[k] =
             keep(reader, block,
                  settle(reader, parse_assignment(reader), basic_type(reader, k < 2 ? KIND_VECTOR : KIND_FLOAT)));

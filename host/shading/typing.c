@@ -192,7 +192,7 @@ Expression *make_choice(SyntaxReader *reader, const Lexeme *at, Expression *test
     Expression *choice = new_expression(reader, EXPRESSION_CHOICE, at, NULL), *branches[] = {yes, no};
     add_operand(reader, choice, settle_condition(reader, test));
     int least = NO_CONVERSION - 1;
-    for (size_t b = 0; b < COUNT_OF(branches); ++b) {
+    for (size_t b = 0; b < 2; ++b) {
         Expression *branch = branches[b];
         add_operand(reader, choice, branch);
         for (uint32_t k = 0; k < (branch->type ? 1 : branch->options.count); ++k) {
