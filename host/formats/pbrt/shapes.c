@@ -48,6 +48,15 @@ static void get_indices(Parser *parser, Mesh *mesh)
     mesh->face_count = (uint32_t)(count / mesh->face_size);
 }
 
+// Two triangles would not interpolate such an attribute as their patch does.
+static bool has_vertex_attribute(const Parser *parser, const Mesh *mesh)
+{
+    for (const Parameter *parameter = parser->parameters.first; parameter; parameter = parameter->next)
+        if (!parameter->is_used && parameter->count >= mesh->vertex_count)
+            return true;
+    return false;
+}
+
 static void get_mesh(Parser *parser, uint32_t face_size, Mesh *mesh)
 {
     const Parameter *positions = find_parameter(&parser->parameters, "P", ANY_TRIPLE);
@@ -63,7 +72,7 @@ static void get_mesh(Parser *parser, uint32_t face_size, Mesh *mesh)
     mesh->normals = get_vertex_values(parser, mesh, "N", ANY_TRIPLE, 3);
     mesh->tangents = face_size == 3 ? get_vertex_values(parser, mesh, "S", ANY_TRIPLE, 3) : NULL;
     mesh->uvs = get_vertex_values(parser, mesh, has_parameter(&parser->parameters, "uv") ? "uv" : "st", ANY_PAIR, 2);
-    if (face_size == 4 && !parser_failed(parser))
+    if (face_size == 4 && !parser_failed(parser) && !has_vertex_attribute(parser, mesh))
         simplify_patches(mesh, parser->error);
 }
 
