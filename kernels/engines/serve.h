@@ -24,15 +24,17 @@ INLINE bool launch_ray(const Errand *errand, uint field, float4 origin, float3 d
     Level level = errand->level;
     uint4 hit = *words_at(level, LEVEL_HIT);
     float3 normal = field_at(level, LEVEL_FACE_NORMAL)->xyz;
-    float lift = origin.w == 0 ? times_sign(field_at(level, LEVEL_POSITION)->w, dot3(direction, normal)) : 0;
+    bool is_to_point = kind == RAY_SHADOW && t_max < 0; // the one in `direction`
+    float side = dot3(is_to_point ? direction - origin.xyz : direction, normal);
+    float lift = origin.w == 0 ? times_sign(field_at(level, LEVEL_POSITION)->w, side) : 0;
     Ray ray = {origin.xyz + normal * lift, direction, min1(t_max, FAR_AWAY), field_at(level, LEVEL_EYE)->w, kind};
-    if (kind == RAY_SHADOW && t_max < 0) { // to the point in `direction`
+    if (is_to_point) {
         ray.direction -= ray.origin;
         ray.t_max = 1 - 0x1p-16F;
     }
     float length = length3(ray.direction);
-    Hit start = origin.w == 0 ? (Hit){0, hit.y, hit.z, hit.w} : (Hit){origin.w / length, 0, 0, 0};
-    if (!(length > 1e-18F && length < 1e18F && length3(origin.xyz) < 1e18F && start.t < ray.t_max))
+    Hit start = origin.w == 0 ? (Hit){0, hit.y, hit.z, hit.w} : (Hit){min1(origin.w / length, ray.t_max), 0, 0, 0};
+    if (!(length > 1e-18F && length < 1e18F && length3(origin.xyz) < 1e18F))
         return false;
     store_ray(errand->tracer.segment, errand->index, field, ray, start);
     return true;
