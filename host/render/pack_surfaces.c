@@ -50,8 +50,8 @@ static bool is_anisotropic(const Material *material)
 static uint32_t shader_flags(Packer *packer, Address use)
 {
     uint32_t flags = ((const ShaderUse *)heap_at(packer->heap, use))->flags;
-    return SURFACE_HAS_SHADER | (flags & USE_HIDES ? SURFACE_SEE_THROUGH : 0) |
-           (flags & USE_READS_UV ? SURFACE_NEEDS_UV : 0);
+    return SURFACE_HAS_SHADER | (flags & USE_EMITS ? SURFACE_SHADER_EMITS : 0) |
+           (flags & USE_HIDES ? SURFACE_SEE_THROUGH : 0) | (flags & USE_READS_UV ? SURFACE_NEEDS_UV : 0);
 }
 
 static Address pack_material(Packer *packer, uint32_t number)

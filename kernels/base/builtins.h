@@ -110,6 +110,15 @@ INLINE float round_down(float x)
 #endif
 }
 
+INLINE float4 round_down4(float4 x)
+{
+#if defined(USE_AVX2)
+    return __builtin_ia32_roundps(x, 9);
+#else
+    return floor(x);
+#endif
+}
+
 // Each element holds a finite half in its low bits. PoCL's vload_half is a slow library call.
 INLINE float4 halves_to_floats(uint4 bits)
 {

@@ -73,6 +73,13 @@ INLINE uint start_surface(Tracer tracer, Level level, Address use, uint2 face, b
     return use_at(tracer.heap, use)->shader;
 }
 
+// A shadow ray does, and a path that can only find light there, unless the shader gives some.
+INLINE bool needs_only_opacity(Tracer tracer, const Path *path, uint surface_flags, bool is_shadow)
+{
+    bool is_last = path->depth && path->depth >= tracer.frame->max_depth && !shading_header(tracer.heap)->is_classic;
+    return is_shadow || path->flags & PATH_ONLY_EMISSION || (is_last && !(surface_flags & SURFACE_SHADER_EMITS));
+}
+
 enum { NEEDS_POINT = 0xffff };
 
 // For the hits whose point no shader needs.
@@ -89,7 +96,7 @@ INLINE uint dispatch_unlocated(Tracer tracer, uint index, bool is_shadow)
         return NEEDS_POINT;
     if (!(surface->flags & SURFACE_HAS_SHADER))
         return unchanged;
-    bool only_opacity = is_shadow || path.flags & PATH_ONLY_EMISSION,
+    bool only_opacity = needs_only_opacity(tracer, &path, surface->flags, is_shadow),
          is_idle = only_opacity && !(surface->flags & SURFACE_SEE_THROUGH);
     if (!is_idle && (only_opacity || !surface->blind_shader))
         return NEEDS_POINT;
@@ -106,7 +113,7 @@ INLINE uint dispatch_hit(Tracer tracer, uint index, bool is_shadow)
     Hit hit = load_hit(tracer.segment, index, field);
     Address surface = hit_face(heap, hit).x, material = HEAP_RECORD(heap, Surface, surface)->material;
     uint flags = HEAP_RECORD(heap, Surface, surface)->flags;
-    bool has_shader = flags & SURFACE_HAS_SHADER, only_opacity = is_shadow || path.flags & PATH_ONLY_EMISSION;
+    bool has_shader = flags & SURFACE_HAS_SHADER, only_opacity = needs_only_opacity(tracer, &path, flags, is_shadow);
     bool is_fogged = !is_shadow && wants_fog(heap, &path), is_probe = !is_shadow && path.flags & PATH_ONLY_DISTANCE;
     Ray ray = load_ray(tracer.segment, index, field);
     SurfacePoint point;

@@ -119,6 +119,7 @@ enum {
     SURFACE_NEEDS_UV = 8,    // something reads texture coordinates or tangents
     SURFACE_HAS_SHADER = 16, // as its material, or within its mix
     SURFACE_HAS_VERTEX_ATTRIBUTES = 32,
+    SURFACE_SHADER_EMITS = 64,
 };
 
 // What all faces of one shape have in common. Surfaces lie in the heap in the scene's order.

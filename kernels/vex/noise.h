@@ -25,16 +25,23 @@ typedef struct {
 INLINE uint8 hash8(uint8 x)
 {
     x = (x ^ x >> 16) * 0x21f0aaadU;
-    x = (x ^ x >> 15) * 0x735a2d97U;
-    return x ^ x >> 15;
+    return (x ^ x >> 15) * 0x735a2d97U;
 }
 
 INLINE float8 signed_fraction(uint8 bits) { return convert_float8(as_int8(bits)) * 0x1p-31F; }
 
-// Each from -1 to 1.
-INLINE Triples three_fractions(uint8 hash)
+// Each from -2^31 to 2^31. Only their high bits count, and one round mixes those well enough.
+INLINE Triples three_numbers(uint8 keys)
 {
-    return (Triples){signed_fraction(hash), signed_fraction(hash << 10), signed_fraction(hash << 20)};
+    uint8 mixed = keys ^ keys >> 15;
+    return (Triples){convert_float8(as_int8(mixed * 0x735a2d97U)), convert_float8(as_int8(mixed * 0x21f0aaadU)),
+                     convert_float8(as_int8(mixed * 0xc2b2ae35U))};
+}
+
+INLINE Triples three_fractions(uint8 keys)
+{
+    Triples numbers = three_numbers(keys);
+    return (Triples){numbers.x * 0x1p-31F, numbers.y * 0x1p-31F, numbers.z * 0x1p-31F};
 }
 
 INLINE float sum8(float8 x)
@@ -47,9 +54,8 @@ INLINE float sum8(float8 x)
 INLINE LatticePoint place_in_lattice(float3 point)
 {
     float4 p = MIN(MAX(point.xyzz, -1e9F), 1e9F);
-    int4 cell = convert_int4(p);
-    cell += convert_float4(cell) > p;
-    return (LatticePoint){cell.xyz, (p - convert_float4(cell)).xyz};
+    float4 corner = round_down4(p);
+    return (LatticePoint){convert_int4(corner).xyz, (p - corner).xyz};
 }
 
 INLINE uint lattice_key(int3 cell, uint seed)
@@ -58,9 +64,12 @@ INLINE uint lattice_key(int3 cell, uint seed)
     return terms.x + terms.y + terms.z + terms.w;
 }
 
+// As lattice_key, with no step out of the vector registers.
 INLINE uint8 corner_keys(int3 cell, uint seed)
 {
-    return lattice_key(cell, seed) + (CORNER_X * KEY_STEPS.x + CORNER_Y * KEY_STEPS.y + CORNER_Z * KEY_STEPS.z);
+    uint4 terms = as_uint4(cell.xyzz) * KEY_STEPS;
+    uint8 corners = CORNER_X * KEY_STEPS.x + CORNER_Y * KEY_STEPS.y + CORNER_Z * KEY_STEPS.z + (seed + 1) * KEY_STEPS.w;
+    return (terms.xxxxxxxx + corners) + (terms.yyyyyyyy + terms.zzzzzzzz);
 }
 
 INLINE Triples corner_offsets(float3 f)
@@ -86,14 +95,15 @@ INLINE float8 slopes(Triples gradients, Triples offsets)
 
 #define GRADIENT_SCALE 0.68F
 
+// All that does not depend on the hash is multiplied first, since a CPU waits on the hash.
 INLINE float blend_slopes(uint8 keys, float3 f)
 {
-    Triples weights = by_corner(1 - fade(f), fade(f));
-    return GRADIENT_SCALE *
-           sum8(slopes(three_fractions(hash8(keys)), corner_offsets(f)) * (weights.x * weights.y * weights.z));
+    Triples w = by_corner(1 - fade(f), fade(f)), d = corner_offsets(f);
+    float8 weight = w.x * w.y * (w.z * (GRADIENT_SCALE * 0x1p-31F));
+    return sum8(slopes(three_numbers(keys), (Triples){d.x * weight, d.y * weight, d.z * weight}));
 }
 
-PURE float gradient_noise(float3 p, uint seed)
+INLINE float gradient_noise(float3 p, uint seed)
 {
     LatticePoint at = place_in_lattice(p);
     return blend_slopes(corner_keys(at.cell, seed), at.within);
@@ -122,7 +132,7 @@ PURE float periodic_noise(float3 p, float3 periods, uint seed)
 INLINE float3 noise_gradient(uint8 keys, float3 f)
 {
     float3 rate = 30 * f * f * (f - 1) * (f - 1);
-    Triples w = by_corner(1 - fade(f), fade(f)), change = by_corner(-rate, rate), g = three_fractions(hash8(keys));
+    Triples w = by_corner(1 - fade(f), fade(f)), change = by_corner(-rate, rate), g = three_fractions(keys);
     float8 slope = slopes(g, corner_offsets(f));
     return GRADIENT_SCALE * (float3)(sum8((g.x * w.x + slope * change.x) * w.y * w.z),
                                      sum8((g.y * w.y + slope * change.y) * w.x * w.z),
@@ -148,7 +158,7 @@ PURE float simplex_noise(float3 p, uint seed)
     d = (Triples){d.x - unskew, d.y - unskew, d.z - unskew};
     float8 fall = max8(0.5F - slopes(d, d), 0.0F);
     fall *= fall;
-    return 36 * sum8(fall * fall * slopes(three_fractions(hash8(corner_keys(at.cell, seed + 0x5151U))), d));
+    return 36 * sum8(fall * fall * slopes(three_fractions(corner_keys(at.cell, seed + 0x5151U)), d));
 }
 
 // Each cell holds one point. These are the 27 around a position, in four groups.
