@@ -1,8 +1,12 @@
 """Measures shaders: against the built-in materials, against Cycles' nodes, and how long they take to compile."""
+import itertools
 import statistics
 import tempfile
 from dataclasses import replace
 from pathlib import Path
+from typing import Callable
+
+import numpy as np
 
 from bench import SAMPLES, Bench, Renderer, cycles_renderer, read_image, tessera_renderer
 from twins import SHADERS, TWINS, Surface, pbrt_material, words, write_twin
@@ -24,17 +28,31 @@ def take_turns(bench: Bench, renderers: list[Renderer], samples: int) -> tuple[l
     return [statistics.median(times) for times in zip(*turns)], [read_image(path).mean() for path in outputs]
 
 
+def textured(statements: str) -> Callable[[Surface], str]:
+    """Gives each surface that is no lamp these statements, with a number of its own for {0}."""
+    numbers = itertools.count()
+    return lambda surface: pbrt_material(surface) if surface.kind == "lamp" else statements.format(next(numbers))
+
+
 def measure_shaders(bench: Bench) -> None:
-    for name, engine in (("room-10k", "pbrraytrace"), ("room-1m", "pbrraytrace"), ("outdoors", "pbrraytrace"),
-                         ("room-10k", "raytrace")):
-        folder = bench.folder / f"{name}-vex"
-        write_twin(TWINS[name](), folder, vex_material)
-        scenes = (folder / "scene.pbrt", bench.scene(name))
-        (own, built_in), means = take_turns(bench, [tessera_renderer(bench, s, "--engine", engine) for s in scenes],
-                                            2 * SAMPLES)
-        bench.show(f"{name}, {engine}: VEX, x built-in time", own / built_in, f"{own:.2f} and {built_in:.2f} s",
-                   most=1.1)
-        bench.show(f"{name}, {engine}: mean, x built-in", means[0] / means[1], "", 0.98, 1.02)
+    """A shader that is the same everywhere runs once, so the textured one shows what a run at each hit costs."""
+    texels = np.random.default_rng(4).uniform(0.3, 0.8, (256, 256, 3)).astype("<f4")
+    (bench.folder / "map.pfm").write_bytes(b"PF\n256 256\n-1\n" + texels.tobytes())
+    by_shader = textured(f'Material "vex" "string filename" "{SHADERS}/textured.vfl" "string map" "../map.pfm"')
+    by_texture = textured('Texture "t{0}" "spectrum" "imagemap" "string filename" "../map.pfm" "string filter" "ewa" '
+                          'Material "diffuse" "texture reflectance" "t{0}"')
+    plain = (vex_material, pbrt_material)
+    for label, name, engine, materials in (
+            ("room-10k", "room-10k", "pbrraytrace", plain), ("room-1m", "room-1m", "pbrraytrace", plain),
+            ("outdoors", "outdoors", "pbrraytrace", plain), ("room-10k, classic", "room-10k", "raytrace", plain),
+            ("room-10k, textured", "room-10k", "pbrraytrace", (by_shader, by_texture))):
+        folders = [bench.folder / "by-shaders", bench.folder / "built-in"]
+        for folder, material in zip(folders, materials):
+            write_twin(TWINS[name](), folder, material)
+        renderers = [tessera_renderer(bench, folder / "scene.pbrt", "--engine", engine) for folder in folders]
+        (own, built_in), means = take_turns(bench, renderers, SAMPLES)
+        bench.show(f"{label}: VEX, x built-in time", own / built_in, f"{own:.2f} and {built_in:.2f} s", most=1.1)
+        bench.show(f"{label}: mean, x built-in", means[0] / means[1], "", 0.98, 1.02)
 
 
 def measure_noise(bench: Bench) -> None:

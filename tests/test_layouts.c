@@ -21,7 +21,7 @@
     X(SceneHeader, srgb_to_film_space) X(Camera, shutter_close) X(FilmPass, film_offset) \
     X(FilmLayout, filter_offsets) X(Run, ring_mask) X(Frame, film) X(Frame, run) X(Frame, render_origin) \
     X(Frame, max_depth) X(SegmentState, queues) X(SegmentReport, fault) \
-    X(SegmentState, shader_starts) X(ShaderString, images) X(ShaderValue, values) X(Message, components) \
+    X(SegmentState, shader_starts) X(ShaderString, images) X(ShaderValue, values) X(Message, components) X(ConstantShader, surface) \
     X(ShaderUse, space) X(Attribute, values) X(ShapeFacts, face_shift) X(ShadingHeader, light_count) \
     X(SceneHeader, shading) X(Surface, facts) X(Frame, from_ndc)
 // clang-format on

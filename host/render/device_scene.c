@@ -58,6 +58,7 @@ bool pack_scene(const Scene *scene, const Settings *settings, Device *device, Pr
                      .material_flags = ALLOCATE(uint32_t, scene->materials.count + 1, error),
                      .bindings = ALLOCATE(Address, scene->bindings.count + 1, error),
                      .shader_uses = ALLOCATE(ShaderUse, scene->shaders.count + 1, error),
+                     .constant_numbers = ALLOCATE(uint32_t, scene->bindings.count + 1, error),
                      .shaders = &result->shaders};
     bool done = !packer_failed(&packer) && create_heap(&result->heap, error) &&
                 lay_out_scene(scene, &packer.layout, error) && pack_header(&packer) && begin_shaders(&packer) &&
@@ -66,6 +67,7 @@ bool pack_scene(const Scene *scene, const Settings *settings, Device *device, Pr
         end_shaders(&packer);
         result->shading = heap_header(&result->heap)->shading;
     }
+    done = done && !packer_failed(&packer);
     size_t before_bvh = result->heap.size;
     done = done && build_bvh(&packer.layout, profile.nodes, &result->heap, error);
     result->geometry_bytes = packer.surface_bytes + result->heap.size - before_bvh;
@@ -79,6 +81,8 @@ bool pack_scene(const Scene *scene, const Settings *settings, Device *device, Pr
     free(packer.materials);
     free(packer.material_flags);
     free(packer.bindings);
+    free(packer.constant_numbers);
+    free(packer.constants.items);
     free(packer.shader_uses);
     table_free(&packer.names);
     table_free(&packer.imports);

@@ -1,6 +1,8 @@
 // Shaders' code and values, shapes' attributes, and the sizes of the memory that shaders run in.
 #include "render/packer.h"
 
+#include "shared/wave.h"
+
 #include <string.h>
 
 // Equal texts get the same number, from 1.
@@ -59,8 +61,9 @@ static ShaderUse common_use(Packer *packer, uint32_t number)
         ShaderCode *code = &packer->shaders->items[use->shader].code;
         generate_shader(shader, is_classic ? PIPELINE_CLASSIC : PIPELINE_PBR, wanted, code, packer->error);
         use->flags = (shader->sets_opacity ? USE_HIDES : 0) | (shader->sets_emission && !is_classic ? USE_EMITS : 0) |
-                     (code->reads_curvature ? USE_READS_CURVATURE : 0) | (code->reads_uv ? USE_READS_UV : 0) |
-                     (code->reads_point ? USE_READS_POINT : 0);
+                     (code->reads_curvature ? USE_READS_CURVATURE : 0) | (code->reads_uv ? USE_READS_UV : 0);
+        use->flags |=
+            !is_classic && !code->reads_point && !shader->sets_opacity && !use->message_count ? USE_IS_CONSTANT : 0;
         use->lobe_count = code->lobe_count;
         use->messages = heap_store(packer->heap, messages, use->message_count * sizeof *messages, packer->error);
     }
@@ -179,17 +182,38 @@ void pack_shape_facts(Packer *packer, uint32_t index, Surface *surface)
     surface->facts = heap_store(packer->heap, &facts, sizeof facts, packer->error);
 }
 
+void fold_constant_shader(Packer *packer, uint32_t material, Address address, Surface *surface)
+{
+    uint32_t binding = packer->scene->materials.items[material - 1].parameters.shader;
+    if (!binding || packer_failed(packer))
+        return;
+    const ShaderUse *use = heap_at(packer->heap, packer->bindings[binding]);
+    uint32_t *number = packer->constant_numbers + binding;
+    bool can_fold =
+        use->flags & USE_IS_CONSTANT && !((const ShapeFacts *)heap_at(packer->heap, surface->facts))->attribute_count;
+    if (can_fold && !*number && packer->constants.count < SEGMENT_PATHS &&
+        APPEND(packer->constants, ((ConstantShader){packer->bindings[binding], address}), packer->error))
+        *number = (uint32_t)packer->constants.count;
+    surface->folded = can_fold ? *number : 0;
+    surface->flags &= surface->folded ? ~(u32)SURFACE_HAS_SHADER : ~0U;
+    packer->shaders->items[use->shader].runs_at_hits |= !surface->folded;
+}
+
 void end_shaders(Packer *packer)
 {
     enum { RAYS_A_LIGHT = 16 };
+    Address constants = heap_store(packer->heap, packer->constants.items,
+                                   packer->constants.count * sizeof(ConstantShader), packer->error);
     ShadingHeader *header = &heap_header(packer->heap)->shading;
+    header->constants = constants;
+    header->constant_count = (u32)packer->constants.count;
     uint32_t sizes[CONTEXT_COUNT] = {0};
     bool sends_rays = false;
     for (size_t i = 0; i < packer->shaders->count; ++i) {
-        const DeviceShader *shader = packer->shaders->items + i;
+        DeviceShader *shader = packer->shaders->items + i;
+        shader->runs_at_hits |= shader->shader->context != CONTEXT_SURFACE || packer->mixes_shaders;
         sizes[shader->shader->context] = (uint32_t)larger(sizes[shader->shader->context], shader->code.frame_size);
         sends_rays |= shader->code.sends_rays;
-        header->reads_points |= shader->code.reads_point;
     }
     header->level_size = LEVEL_FRAMES;
     for (size_t context = 0; context < CONTEXT_COUNT; ++context) {

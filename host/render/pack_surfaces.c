@@ -129,10 +129,6 @@ static Surface make_surface(Packer *packer, uint32_t index, bool wants_uv)
         surface.uvs = heap_store(packer->heap, mesh->uvs, mesh->vertex_count * sizeof(float[2]), packer->error);
     if (surface.flags & SURFACE_HAS_SHADER)
         pack_shape_facts(packer, index, &surface);
-    Address use = surface.material ? ((const Material *)heap_at(packer->heap, surface.material))->shader : 0;
-    if (use && !(((const ShaderUse *)heap_at(packer->heap, use))->flags & USE_READS_POINT) &&
-        !(surface.flags & SURFACE_HAS_VERTEX_ATTRIBUTES))
-        surface.blind_shader = use;
     packer->surface_bytes += sizeof surface + packer->heap->size - before;
     return surface;
 }
@@ -151,6 +147,7 @@ bool pack_surfaces(Packer *packer)
             continue;
         Surface surface = make_surface(packer, (uint32_t)i, wants_uv);
         entry->surface = first + (Address)(i * sizeof(Surface) / HEAP_UNIT);
+        fold_constant_shader(packer, scene->shapes.items[i].material, entry->surface, &surface);
         entry->is_see_through = surface.flags & SURFACE_SEE_THROUGH;
         *(Surface *)heap_at(packer->heap, entry->surface) = surface;
         heap_header(packer->heap)->has_see_through |= entry->is_see_through;

@@ -22,6 +22,7 @@ typedef struct {
     const Shader *shader;
     ShaderCode code;
     Program program;
+    bool runs_at_hits; // and not only once, as a constant
 } DeviceShader;
 
 typedef ARRAY(DeviceShader) DeviceShaders;
@@ -41,6 +42,8 @@ typedef struct {
     uint32_t *material_flags;                          // the SURFACE_ flags that each asks for
     ShaderUse *shader_uses;
     DeviceShaders *shaders;
+    ARRAY(ConstantShader) constants;
+    uint32_t *constant_numbers; // by binding
     Table names, imports;
     bool mixes_shaders;
     Table albedo_tables;
@@ -64,6 +67,8 @@ Transform image_to_film_space(const Scene *scene, const SceneImage *image);
 bool begin_shaders(Packer *packer);
 Address pack_binding(Packer *packer, uint32_t number);
 void pack_shape_facts(Packer *packer, uint32_t index, Surface *surface);
+// Makes the surface, which will lie at `address`, read its shader's result as a constant if it can.
+void fold_constant_shader(Packer *packer, uint32_t material, Address address, Surface *surface);
 void end_shaders(Packer *packer);
 
 // pack_surfaces.c

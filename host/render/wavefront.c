@@ -14,7 +14,7 @@ typedef struct {
     DeviceScene *scene;
     Frame frame;
     size_t segment_count, ring_size;
-    Buffer paths, stacks, segments, frame_buffer, slots, film, report_buffer;
+    Buffer paths, stacks, constants, segments, frame_buffer, slots, film, report_buffer;
     SegmentReport *reports;
     cl_kernel begin_run, generate, trace, shade, trace_shadows, report, accumulate, dispatch, serve;
     uint64_t total_paths;
@@ -25,12 +25,18 @@ typedef struct {
 
 static size_t film_pixels(const Wavefront *wave) { return (size_t)wave->frame.film.width * wave->frame.film.height; }
 
-// Of a segment.
+// Of one segment.
+static size_t level_bytes(const DeviceScene *scene)
+{
+    return (size_t)scene->shading.level_size * LEVEL_ROW * sizeof(Float4);
+}
+
 static size_t stack_bytes(const DeviceScene *scene)
 {
-    return scene->shaders.count
-               ? (size_t)scene->shading.level_count * scene->shading.level_size * LEVEL_ROW * sizeof(Float4)
-               : 0;
+    for (size_t i = 0; i < scene->shaders.count; ++i)
+        if (scene->shaders.items[i].runs_at_hits)
+            return scene->shading.level_count * level_bytes(scene);
+    return 0;
 }
 
 // As large as the profile likes, within the job and the memory that is left.
@@ -62,7 +68,7 @@ static bool create_wave(Wavefront *wave)
     wave->trace = find_kernel(programs + PROGRAM_TRACING, "trace");
     wave->trace_shadows = find_kernel(programs + PROGRAM_TRACING, "trace_shadows");
     wave->shade = find_kernel(programs + PROGRAM_SHADING, "shade");
-    wave->dispatch = find_kernel(programs + PROGRAM_DISPATCHING, "dispatch");
+    wave->dispatch = stack_bytes(wave->scene) ? find_kernel(programs + PROGRAM_DISPATCHING, "dispatch") : NULL;
     wave->serve = find_kernel(programs + PROGRAM_SERVING, "serve");
     if (!create_buffer(device, film_pixels(wave) * wave->frame.film.pixel_floats * sizeof(float), NULL, "the film",
                        &wave->film, error))
@@ -85,26 +91,38 @@ static bool create_wave(Wavefront *wave)
 
 static void free_wave(Wavefront *wave)
 {
-    Buffer buffers[] = {wave->paths, wave->stacks, wave->segments,     wave->frame_buffer,
-                        wave->slots, wave->film,   wave->report_buffer};
+    Buffer buffers[] = {wave->paths,        wave->stacks, wave->constants, wave->segments,
+                        wave->frame_buffer, wave->slots,  wave->film,      wave->report_buffer};
     for (size_t i = 0; i < COUNT_OF(buffers); ++i)
         free_buffer(wave->scene->device, buffers + i);
     free(wave->reports);
 }
 
-// `arguments` are a tracer's.
-static bool run_shaders(Wavefront *wave, const Argument *arguments)
+// For a kernel with TRACER_PARAMETERS.
+static bool launch_tracer(Wavefront *wave, cl_kernel kernel, size_t segments, Buffer stacks, Buffer constants)
 {
-    DeviceScene *scene = wave->scene;
-    bool done =
-        !wave->dispatch || launch_on_scene(scene, wave->dispatch, wave->segment_count, arguments, 5, wave->error);
-    for (uint32_t shader = 0; done && shader < scene->shaders.count; ++shader) {
-        const Argument own[] = {arguments[0], arguments[1], arguments[2], arguments[3], VALUE_ARGUMENT(shader)};
-        done = launch_on_scene(scene, scene->shaders.items[shader].program.kernels[0], wave->segment_count, own,
-                               COUNT_OF(own), wave->error);
-    }
-    return done &&
-           (!wave->serve || launch_on_scene(scene, wave->serve, wave->segment_count, arguments, 5, wave->error));
+    const Argument arguments[] = {BUFFER_ARGUMENT(wave->paths),        BUFFER_ARGUMENT(wave->segments),
+                                  BUFFER_ARGUMENT(wave->frame_buffer), BUFFER_ARGUMENT(stacks),
+                                  BUFFER_ARGUMENT(wave->slots),        BUFFER_ARGUMENT(constants)};
+    return !kernel || launch_on_scene(wave->scene, kernel, segments, arguments, COUNT_OF(arguments), wave->error);
+}
+
+static bool launch_shader(Wavefront *wave, uint32_t shader, size_t segments, Buffer stacks)
+{
+    const Argument arguments[] = {BUFFER_ARGUMENT(wave->paths), BUFFER_ARGUMENT(wave->segments),
+                                  BUFFER_ARGUMENT(wave->frame_buffer), BUFFER_ARGUMENT(stacks), VALUE_ARGUMENT(shader)};
+    return launch_on_scene(wave->scene, wave->scene->shaders.items[shader].program.kernels[0], segments, arguments,
+                           COUNT_OF(arguments), wave->error);
+}
+
+static bool shade_hits(Wavefront *wave)
+{
+    size_t segments = wave->segment_count;
+    bool done = launch_tracer(wave, wave->dispatch, segments, wave->stacks, wave->constants);
+    for (uint32_t shader = 0; done && shader < wave->scene->shaders.count; ++shader)
+        done = !wave->scene->shaders.items[shader].runs_at_hits || launch_shader(wave, shader, segments, wave->stacks);
+    return done && launch_tracer(wave, wave->serve, segments, wave->stacks, wave->constants) &&
+           launch_tracer(wave, wave->shade, segments, wave->stacks, wave->constants);
 }
 
 // One bounce of every path. Paths that have ended make room for the run's samples below `limit`.
@@ -114,11 +132,10 @@ static bool step(Wavefront *wave, uint32_t limit)
     const Argument arguments[] = {BUFFER_ARGUMENT(wave->paths), BUFFER_ARGUMENT(wave->segments),
                                   BUFFER_ARGUMENT(wave->frame_buffer), BUFFER_ARGUMENT(wave->slots),
                                   VALUE_ARGUMENT(limit)};
-    const Argument tracer[] = {arguments[0], arguments[1], arguments[2], BUFFER_ARGUMENT(wave->stacks), arguments[3]};
+
     return launch_on_scene(wave->scene, wave->generate, wave->segment_count, arguments, 5, wave->error) &&
            launch_on_scene(wave->scene, wave->trace, wave->segment_count, arguments, 2, wave->error) &&
-           run_shaders(wave, tracer) &&
-           launch_on_scene(wave->scene, wave->shade, wave->segment_count, tracer, 5, wave->error) &&
+           shade_hits(wave) &&
            launch_on_scene(wave->scene, wave->trace_shadows, wave->segment_count, arguments, 4, wave->error);
 }
 
@@ -174,13 +191,33 @@ static bool retire(Wavefront *wave, uint32_t first, uint32_t count)
     return count == 0 || launch_plain(wave, wave->accumulate, groups, arguments, COUNT_OF(arguments));
 }
 
+static bool begin_run(Wavefront *wave)
+{
+    const Argument arguments[] = {BUFFER_ARGUMENT(wave->paths), BUFFER_ARGUMENT(wave->segments)};
+    return write_buffer(wave->scene->device, wave->frame_buffer, &wave->frame, sizeof wave->frame, wave->error) &&
+           launch_plain(wave, wave->begin_run, wave->segment_count, arguments, COUNT_OF(arguments));
+}
+
+static bool run_constant_shaders(Wavefront *wave)
+{
+    DeviceScene *scene = wave->scene;
+    if (scene->shading.constant_count == 0)
+        return true;
+    bool done = create_buffer(scene->device, level_bytes(scene), NULL, "the shaders' variables", &wave->constants,
+                              wave->error) &&
+                begin_run(wave) &&
+                launch_tracer(wave, find_kernel(scene->programs + PROGRAM_DISPATCHING, "dispatch_constants"), 1,
+                              wave->constants, (Buffer){0});
+    for (uint32_t shader = 0; done && shader < scene->shaders.count; ++shader)
+        done = launch_shader(wave, shader, 1, wave->constants);
+    return done && find_oldest(wave, &(uint32_t){0});
+}
+
 // Samples retire in order, and each one that does frees its slot in the ring for a later one.
 static bool trace_run(Wavefront *wave, Run run, uint32_t groups)
 {
-    const Argument arguments[] = {BUFFER_ARGUMENT(wave->paths), BUFFER_ARGUMENT(wave->segments)};
     wave->frame.run = run;
-    if (!write_buffer(wave->scene->device, wave->frame_buffer, &wave->frame, sizeof wave->frame, wave->error) ||
-        !launch_plain(wave, wave->begin_run, wave->segment_count, arguments, COUNT_OF(arguments)))
+    if (!begin_run(wave))
         return false;
     for (uint32_t retired = 0; retired < groups;) {
         uint32_t limit = (uint32_t)smaller((size_t)groups * run.group_size,
@@ -218,7 +255,8 @@ bool trace_paths(DeviceScene *scene, Frame frame, uint32_t samples, Progress pro
     wave.total_paths = (uint64_t)film_pixels(&wave) * samples;
     *counts = (PathCounts){0};
     uint32_t rest = samples % GROUP_SAMPLES;
-    bool done = create_wave(&wave) && report_progress(progress, STAGE_RENDERING, 0, error) &&
+    bool done = create_wave(&wave) && run_constant_shaders(&wave) &&
+                report_progress(progress, STAGE_RENDERING, 0, error) &&
                 trace_sweeps(&wave, 0, GROUP_SAMPLES, samples / GROUP_SAMPLES) &&
                 trace_sweeps(&wave, samples - rest, rest, rest > 0) &&
                 read_buffer(scene->device, wave.film, sums, wave.film.size, error);

@@ -213,6 +213,9 @@ static Statement *parse_illuminance(SyntaxReader *reader, const Lexeme *at)
         arguments[k] =
             keep(reader, block,
                  settle(reader, parse_assignment(reader), basic_type(reader, k < 2 ? KIND_VECTOR : KIND_FLOAT)));
+    if (lexeme_is(reader->next, ","))
+        MISTAKE(reader, reader->next + 1,
+                "illuminance takes a position, an axis and an angle, but no light mask or pairs");
     expect_lexeme(reader, ")");
     Statement *body = add_counting_loop(reader, block, library_call(reader, at, "__light_count", NULL), &counter);
     visit->expression = settle(

@@ -55,8 +55,9 @@ typedef struct {
 INLINE Shaded shaded_hit(Tracer tracer, uint index, uint level, global const Surface *surface)
 {
     Shaded shaded = {0};
-    if (HAS_SHADERS && surface->flags & SURFACE_HAS_SHADER) {
-        shaded.level = tracer_level(tracer, index, level);
+    if (HAS_SHADERS && (surface->folded || surface->flags & SURFACE_HAS_SHADER)) {
+        shaded.level = surface->folded ? tracer.constants + (size_t)(surface->folded - 1) * FIELD_GROUP
+                                       : tracer_level(tracer, index, level);
         Address use = words_at(shaded.level, LEVEL_STATE)->x;
         shaded.use = use ? use_at(tracer.heap, use) : 0;
     }

@@ -96,12 +96,9 @@ INLINE uint dispatch_unlocated(Tracer tracer, uint index, bool is_shadow)
         return NEEDS_POINT;
     if (!(surface->flags & SURFACE_HAS_SHADER))
         return unchanged;
-    bool only_opacity = needs_only_opacity(tracer, &path, surface->flags, is_shadow),
-         is_idle = only_opacity && !(surface->flags & SURFACE_SEE_THROUGH);
-    if (!is_idle && (only_opacity || !surface->blind_shader))
+    if (surface->flags & SURFACE_SEE_THROUGH || !needs_only_opacity(tracer, &path, surface->flags, is_shadow))
         return NEEDS_POINT;
-    return start_surface(tracer, tracer_level(tracer, index, path.level + is_shadow),
-                         is_idle ? 0 : surface->blind_shader, face, false, unchanged);
+    return start_surface(tracer, tracer_level(tracer, index, path.level + is_shadow), 0, face, false, unchanged);
 }
 
 INLINE uint dispatch_hit(Tracer tracer, uint index, bool is_shadow)
@@ -122,7 +119,11 @@ INLINE uint dispatch_hit(Tracer tracer, uint index, bool is_shadow)
         path_slot(tracer, &path)[SLOT_DIRECT] = (float4)(point.normal, hit.t);
         return onward(tracer, QUEUE_RETURN);
     }
-    float3 direction = is_shadow ? unit(ray.direction) : ray.direction;
+    if (is_shadow) {
+        hit.t *= length3(ray.direction);
+        ray.direction = unit(ray.direction);
+    }
+    float3 direction = ray.direction;
     float width = is_shadow ? path.cone_width : cone_width(&path, hit);
     mend_silhouette(&point, direction);
     if (has_shader && material_at(heap, material)->kind == MATERIAL_MIX) {

@@ -4,6 +4,20 @@
 #include "engines/dispatch.h"
 
 // NOLINTBEGIN(clang-analyzer-core.*): it follows one work-item, and misses what the others write
+INLINE void hand_out(Tracer tracer, GROUP_SHARED Order *order, uint count)
+{
+    uint shaders = shading_header(tracer.heap)->shader_count;
+    close_order(order, shaders + QUEUE_COUNT);
+    GROUP_FOR (k, count) {
+        if (order->keys[k] < shaders)
+            tracer.segment.state->queues[QUEUE_RUN][sorted_position(order, k)] = order->entries[k];
+        else
+            enqueue(tracer.segment, order->keys[k] - shaders, order->entries[k] % RUN_FOR_SHADOW);
+    }
+    GROUP_FOR (shader, shaders + 1)
+        tracer.segment.state->shader_starts[shader] = order->starts[shader];
+}
+
 // QUEUE_SURFACE, QUEUE_SHADOW_LAYER, QUEUE_RETURN and QUEUE_CALL to QUEUE_RUN. What needs no shader goes on its way.
 STAGE dispatch(TRACER_PARAMETERS, HEAP_PARAMETERS)
 {
@@ -11,7 +25,7 @@ STAGE dispatch(TRACER_PARAMETERS, HEAP_PARAMETERS)
     OPEN_SEGMENT(segment, 1 << QUEUE_SURFACE | 1 << QUEUE_SHADOW_LAYER | 1 << QUEUE_RETURN | 1 << QUEUE_CALL);
     GROUP_SHARED Order order;
     GROUP_SHARED uint total_runs;
-    Tracer tracer = {heap, segment, frame, slots, stacks};
+    Tracer tracer = {heap, segment, frame, slots, stacks, constants};
     global SegmentState *state = segment.state;
     uint shaders = shading_header(heap)->shader_count, runs = 0;
     uint surfaces = state->counts[QUEUE_SURFACE], hits = surfaces + state->counts[QUEUE_SHADOW_LAYER];
@@ -48,17 +62,31 @@ STAGE dispatch(TRACER_PARAMETERS, HEAP_PARAMETERS)
                      waiting_shader(heap, tracer_level(tracer, index, path_level(segment, index))));
     }
     group_add(&total_runs, runs);
-    close_order(&order, shaders + QUEUE_COUNT);
-    GROUP_FOR (k, hits + returns + calls) {
-        if (order.keys[k] < shaders)
-            state->queues[QUEUE_RUN][sorted_position(&order, k)] = order.entries[k];
-        else
-            enqueue(segment, order.keys[k] - shaders, order.entries[k] % RUN_FOR_SHADOW);
-    }
-    GROUP_FOR (shader, shaders + 1)
-        state->shader_starts[shader] = order.starts[shader];
+    hand_out(tracer, &order, hits + returns + calls);
     if (group_rank() == 0)
         state->shader_runs = total_runs;
+    close_segment(segment);
+}
+
+// Readies the constant shaders to run, in one segment whose `stacks` are the constants.
+STAGE dispatch_constants(TRACER_PARAMETERS, HEAP_PARAMETERS)
+{
+    OPEN_HEAP(heap);
+    OPEN_SEGMENT(segment, ~0U);
+    GROUP_SHARED Order order;
+    Tracer tracer = {heap, segment, frame, slots, stacks, constants};
+    global const ShadingHeader *header = shading_header(heap);
+    open_order(&order, header->shader_count + QUEUE_COUNT);
+    GROUP_FOR (k, header->constant_count) {
+        ConstantShader shader = *HEAP_ELEMENT(heap, ConstantShader, header->constants, k);
+        *path_words(segment, k, PATH_CALLS) = 0;
+        add_to_order(
+            &order, k, k,
+            start_surface(tracer, tracer_level(tracer, k, 0), shader.use, (uint2)(shader.surface, 0), false, 0));
+    }
+    hand_out(tracer, &order, header->constant_count);
+    if (group_rank() == 0)
+        segment.state->shader_runs = header->constant_count;
     close_segment(segment);
 }
 // NOLINTEND(clang-analyzer-core.*)

@@ -27,24 +27,16 @@ typedef struct {
     float3 light; // what its shadow ray would bring
 } Vertex;
 
-// For a level whose surface has a shader.
-INLINE bool holds_point(Heap heap, Level level)
-{
-    Address use = words_at(level, LEVEL_STATE)->x;
-    return use && use_at(heap, use)->flags & USE_READS_POINT;
-}
-
 // Returns whether the path scatters here. If not, it has been sent on its way.
-INLINE bool begin_vertex(Tracer tracer, Vertex *vertex, uint index, bool is_shadow, bool has_shader)
+INLINE bool begin_vertex(Tracer tracer, Vertex *vertex, uint index, bool is_shadow, bool is_located)
 {
     uint field = is_shadow ? PATH_SHADOW_RAY : PATH_RAY;
     vertex->index = index;
 
     vertex->ray = load_ray(tracer.segment, index, field);
     vertex->hit = load_hit(tracer.segment, index, field);
-    Level level = has_shader ? tracer_level(tracer, index, path_level(tracer.segment, index)) : 0;
-    if (has_shader && holds_point(tracer.heap, level))
-        load_point(tracer.heap, level, &vertex->point);
+    if (is_located)
+        load_point(tracer.heap, tracer_level(tracer, index, path_level(tracer.segment, index)), &vertex->point);
     else
         locate_hit(tracer.heap, vertex->ray, vertex->hit, &vertex->point);
     if (is_shadow) {
@@ -247,15 +239,15 @@ INLINE uint bounce(Tracer tracer, const Vertex *vertex, Path *path)
 }
 
 // When all lights are sampled, a path comes back to its vertex for each one, and bounces after the last.
-INLINE void leave_vertex(Tracer tracer, const Vertex *vertex)
+// Returns the path's next queue.
+INLINE uint leave_vertex(Tracer tracer, const Vertex *vertex)
 {
     // In registers: read back from memory in wider pieces than were just written, it would stall a CPU.
     Path copy = vertex->path, *path = &copy;
 #ifdef FEATURE_SHADERS
     if (vertex->waits_for_light) {
         store_path(tracer.segment, vertex->index, path);
-        route_path(tracer.segment, vertex->index, QUEUE_REQUEST);
-        return;
+        return QUEUE_REQUEST;
     }
     path->flags &= ~PATH_HAS_LIGHT;
 #endif
@@ -265,7 +257,7 @@ INLINE void leave_vertex(Tracer tracer, const Vertex *vertex)
     store_path(tracer.segment, vertex->index, path);
     store_errand(tracer.segment, vertex->index, errand);
     uint has_shadow = largest(errand.light) > 0;
-    route_path(tracer.segment, vertex->index, errand.next_queue + has_shadow * (QUEUE_SHADOW - errand.next_queue));
+    return errand.next_queue + has_shadow * (QUEUE_SHADOW - errand.next_queue);
 }
 
 // NOLINTEND(clang-analyzer-core.*)
@@ -284,8 +276,11 @@ INLINE void scatter(Tracer tracer, Vertex *vertices, uint count)
         choose_light_point(tracer, vertices + k);
     for (uint k = 0; k < count; ++k)
         aim_at_light(tracer, vertices + k);
+    uint queues[BATCH_SIZE];
     for (uint k = 0; k < count; ++k)
-        leave_vertex(tracer, vertices + k);
+        queues[k] = leave_vertex(tracer, vertices + k);
+    for (uint k = 0; k < count; ++k)
+        route_path(tracer.segment, vertices[k].index, queues[k]);
 }
 
 #endif

@@ -27,7 +27,7 @@ INLINE bool launch_ray(const Errand *errand, uint field, float4 origin, float3 d
     bool is_to_point = kind == RAY_SHADOW && t_max < 0; // the one in `direction`
     float side = dot3(is_to_point ? direction - origin.xyz : direction, normal);
     float lift = origin.w == 0 ? times_sign(field_at(level, LEVEL_POSITION)->w, side) : 0;
-    Ray ray = {origin.xyz + normal * lift, direction, min1(t_max, FAR_AWAY), field_at(level, LEVEL_EYE)->w, kind};
+    Ray ray = {origin.xyz + normal * lift, direction, min1(t_max, FAR_AWAY), field_at(level, LEVEL_DIRECTION)->w, kind};
     if (is_to_point) {
         ray.direction -= ray.origin;
         ray.t_max = 1 - 0x1p-16F;

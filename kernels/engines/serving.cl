@@ -6,7 +6,7 @@ STAGE serve(TRACER_PARAMETERS, HEAP_PARAMETERS)
 {
     OPEN_HEAP(heap);
     OPEN_SEGMENT(segment, 1 << QUEUE_REQUEST);
-    Tracer tracer = {heap, segment, frame, slots, stacks};
+    Tracer tracer = {heap, segment, frame, slots, stacks, constants};
     GROUP_FOR (k, segment.state->counts[QUEUE_REQUEST]) {
         uint index = segment.state->queues[QUEUE_REQUEST][k];
         route_path(segment, index, serve_request(tracer, index));

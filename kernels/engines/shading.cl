@@ -1,8 +1,8 @@
 // The stage that shades what the rays found. It is built with the features that the scene needs.
 #include "engines/path_tracer.h"
 
-// One more key than materials have kinds, for shadow rays at a see-through surface.
-enum { SORT_SHADOW_LAYER = MATERIAL_KINDS, ORDER_KEYS };
+// After the kinds of material: hits whose shader has just run, and shadow rays at a see-through surface.
+enum { SORT_SHADED = MATERIAL_KINDS, SORT_SHADOW_LAYER, ORDER_KEYS };
 #include "base/order.h"
 
 // NOLINTBEGIN(clang-analyzer-core.*): it follows one work-item, and misses what the others write
@@ -22,7 +22,7 @@ INLINE uint sort_hits(Heap heap, Segment segment, GROUP_SHARED Order *order, GRO
     GROUP_FOR (k, layers)
         add_to_order(order, surfaces + k, segment.state->queues[QUEUE_SHADOW_LAYER][k], SORT_SHADOW_LAYER);
     GROUP_FOR (k, shaded)
-        add_to_order(order, surfaces + layers + k, segment.state->queues[QUEUE_SHADED][k], MATERIAL_SHADER);
+        add_to_order(order, surfaces + layers + k, segment.state->queues[QUEUE_SHADED][k], SORT_SHADED);
     close_order(order, ORDER_KEYS);
     GROUP_FOR (k, count)
         sorted[sorted_position(order, k)] = order->entries[k];
@@ -37,7 +37,7 @@ STAGE shade(TRACER_PARAMETERS, HEAP_PARAMETERS)
     OPEN_SEGMENT(segment, 1 << QUEUE_MISS | 1 << QUEUE_SURFACE | 1 << QUEUE_SHADED | 1 << QUEUE_SHADOW_LAYER);
     GROUP_SHARED Order order;
     GROUP_SHARED ushort sorted[SEGMENT_PATHS];
-    Tracer tracer = {heap, segment, frame, slots, stacks};
+    Tracer tracer = {heap, segment, frame, slots, stacks, constants};
     uint count = sort_hits(heap, segment, &order, sorted);
     uint misses = segment.state->counts[QUEUE_MISS];
     GROUP_FOR (k, misses) {
@@ -49,13 +49,13 @@ STAGE shade(TRACER_PARAMETERS, HEAP_PARAMETERS)
         uint scattering = 0;
         for (uint k = batch * BATCH_SIZE; k < min((batch + 1) * BATCH_SIZE, count); ++k) {
             bool is_shadow = k >= order.starts[SORT_SHADOW_LAYER];
-            if (HAS_SHADERS && k + BATCH_SIZE >= order.starts[MATERIAL_SHADER]) {
+            if (HAS_SHADERS && min(k + BATCH_SIZE, count - 1) >= order.starts[SORT_SHADED]) {
                 uint later = sorted[min(k + BATCH_SIZE, count - 1)];
                 prefetch_path(segment, later);
                 prefetch_level(heap, tracer_level(tracer, later, 0));
             }
             scattering += begin_vertex(tracer, vertices + scattering % BATCH_SIZE, sorted[k], is_shadow,
-                                       HAS_SHADERS && !is_shadow && k >= order.starts[MATERIAL_SHADER]);
+                                       HAS_SHADERS && !is_shadow && k >= order.starts[SORT_SHADED]);
         }
         scatter(tracer, vertices, min(scattering, (uint)BATCH_SIZE));
     }

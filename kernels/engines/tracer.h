@@ -14,10 +14,12 @@ typedef struct {
     Segment segment;
     global const Frame *frame;
     global float4 *slots, *stacks;
+    global float4 *constants; // the levels of constant shaders
 } Tracer;
 
 #define TRACER_PARAMETERS \
-    WAVE_PARAMETERS, global const Frame *restrict frame, global float4 *restrict stacks, global float4 *restrict slots
+    WAVE_PARAMETERS, global const Frame *restrict frame, global float4 *restrict stacks, \
+        global float4 *restrict slots, global float4 *restrict constants
 
 INLINE global float4 *path_slot(Tracer tracer, const Path *path)
 {
@@ -77,7 +79,7 @@ INLINE uint composite(Tracer tracer, uint index, Path *path, float4 colour, floa
     return largest(path->throughput) > 1e-6F ? pass_through(tracer, index, path) : last_queue(path);
 }
 
-// The context is left as that of a surface.
+// The ray's direction is a unit vector. The context is left as that of a surface.
 INLINE void store_point(Level level, const SurfacePoint *point, Ray ray, Hit hit, float width,
                         uint2 surface_and_material)
 {
@@ -87,7 +89,7 @@ INLINE void store_point(Level level, const SurfacePoint *point, Ray ray, Hit hit
     *field_at(level, LEVEL_NORMAL) = (float4)(point->normal, point->uv.y);
     *field_at(level, LEVEL_DPDU) = (float4)(point->dpdu, width);
     *words_at(level, LEVEL_DPDV) = (uint4)(as_uint3(point->dpdv), surface_and_material.y);
-    *field_at(level, LEVEL_EYE) = (float4)(ray.origin, ray.time);
+    *field_at(level, LEVEL_DIRECTION) = (float4)(ray.direction, ray.time);
     *words_at(level, LEVEL_HIT) = (uint4)(as_uint(hit.t), hit.leaf, hit.lane, hit.instance);
 }
 

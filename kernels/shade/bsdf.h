@@ -86,6 +86,12 @@ INLINE Response sum_lobes(const Bsdf *bsdf, float3 wo, float3 wi)
     return sum;
 }
 
+// The commonest case, which deserves ways of its own.
+INLINE bool is_plain_diffuse(const Bsdf *bsdf)
+{
+    return bsdf->count == 1 && bsdf->lobes[0].kind == LOBE_DIFFUSE && !lobe_is_turned(bsdf->lobes);
+}
+
 // `walk_seed` decides a stack's random walk.
 INLINE Response evaluate_bsdf(const Bsdf *bsdf, float3 wo, float3 wi, uint walk_seed)
 {
@@ -94,7 +100,8 @@ INLINE Response evaluate_bsdf(const Bsdf *bsdf, float3 wo, float3 wi, uint walk_
         return (Response){estimate_stack(&bsdf->stack, wo, wi, walk_seed), approximate_stack_pdf(&bsdf->stack, wo, wi)};
 #endif
     (void)walk_seed;
-    return sum_lobes(bsdf, wo, wi);
+    float cosine = max1(wi.z, 0.0F) * INVERSE_PI;
+    return is_plain_diffuse(bsdf) ? (Response){bsdf->lobes[0].weight * cosine, cosine} : sum_lobes(bsdf, wo, wi);
 }
 
 INLINE Bounce sample_bsdf(const Bsdf *bsdf, float3 wo, float3 u, uint walk_seed)
@@ -111,8 +118,7 @@ INLINE Bounce sample_bsdf(const Bsdf *bsdf, float3 wo, float3 u, uint walk_seed)
     if (bsdf->count == 0)
         return (Bounce){0};
     const Lobe *lobe = bsdf->lobes;
-    if (bsdf->count == 1 && lobe->kind == LOBE_DIFFUSE &&
-        !lobe_is_turned(lobe)) { // the commonest case, in which value and pdf cancel
+    if (is_plain_diffuse(bsdf)) { // value and pdf cancel
         float3 wi = sample_cosine(u.xy);
         return (Bounce){wi, lobe->weight, wi.z * INVERSE_PI, 1, 1, RAY_DIFFUSE};
     }

@@ -2,6 +2,7 @@
 #ifndef KERNELS_SHADE_SURFACE_H
 #define KERNELS_SHADE_SURFACE_H
 
+#include "shade/footprint.h"
 #include "shade/texture.h"
 #include "trace/analytic.h"
 #include "trace/ray.h"
@@ -245,21 +246,12 @@ INLINE float surface_alpha(Heap heap, const SurfacePoint *point)
            saturate1(sharp_texture(heap, surface->alpha_texture, point->position, point->face_normal, point->uv).x);
 }
 
-// `width` is that of the ray's cone, which falls on the surface as an ellipse.
+// `width` is that of the ray's cone.
 INLINE TexturePoint texture_point(const SurfacePoint *point, float3 direction, float width)
 {
-    float3 n = point->face_normal, across = unit_or(cross3(n, direction), basis_around(n).x) * width;
-    float3 along = cross3(across, n) / max1(abs1(dot3(n, direction)), 0.01F);
-    float3 u_gradient = cross3(point->dpdv, n), v_gradient = cross3(n, point->dpdu);
-    float area = dot3(point->dpdu, u_gradient), inverse = abs1(area) > 1e-30F ? 1 / area : 0;
-    TexturePoint result = {point->position,
-                           n,
-                           point->uv,
-                           across,
-                           along,
-                           (float2)(dot3(across, u_gradient), dot3(across, v_gradient)) * inverse,
-                           (float2)(dot3(along, u_gradient), dot3(along, v_gradient)) * inverse};
-    return result;
+    Footprint footprint = cone_footprint(point->face_normal, point->dpdu, point->dpdv, direction, width);
+    return (TexturePoint){point->position, point->face_normal, point->uv,         footprint.across,
+                          footprint.along, footprint.in_uv.xy, footprint.in_uv.zw};
 }
 
 #endif

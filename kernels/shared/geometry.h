@@ -131,9 +131,9 @@ typedef struct {
     Address tangents;
     Address alpha_texture;
     float alpha;
-    u32 first_light;      // counted from its instance's first light
-    Address facts;        // if it has a shader
-    Address blind_shader; // its ShaderUse, if that reads nothing of the shading point
+    u32 first_light; // counted from its instance's first light
+    Address facts;   // if it has a shader
+    u32 folded;      // in place of SURFACE_HAS_SHADER: the number of its ConstantShader
     u32 padding[2];
 } Surface;
 

@@ -51,7 +51,7 @@ enum {
     USE_EMITS = 2,           // it may set Ce
     USE_READS_CURVATURE = 4, // it takes derivatives of N
     USE_READS_UV = 8,
-    USE_READS_POINT = 16, // else its level holds only LEVEL_STATE
+    USE_IS_CONSTANT = 16, // unless an attribute changes a parameter
 };
 
 // A shader with the values that one statement of the scene gives it.
@@ -61,6 +61,11 @@ typedef struct {
     u32 message_count, lobe_count;
     Address space; // the ShapeFacts of a light or a fog: its own space and render space
 } ShaderUse;
+
+// A shader whose BSDF is the same at every point runs once, in a level that all its hits then read.
+typedef struct {
+    Address use, surface;
+} ConstantShader;
 
 enum { RATE_CONSTANT, RATE_FACE, RATE_VERTEX };
 
@@ -87,10 +92,10 @@ enum {
     LEVEL_NORMAL,      // w: v
     LEVEL_DPDU,        // w: the width of the ray's cone
     LEVEL_DPDV,        // w: the word of its Material, with any mix resolved
-    LEVEL_EYE,         // w: the time
-    LEVEL_HIT,
-    LEVEL_COLOUR,  // Cf or Ce; w: Af
-    LEVEL_OPACITY, // Of
+    LEVEL_DIRECTION,   // of the ray; w: its time
+    LEVEL_HIT,         // words, of which the first is the distance
+    LEVEL_COLOUR,      // Cf or Ce; w: Af
+    LEVEL_OPACITY,     // Of
     // For this shading point and the next along u and along v, if a shader needs them.
     LEVEL_VERTICES,
     LEVEL_WEIGHTS,
@@ -127,8 +132,9 @@ typedef struct {
     u32 ray_fuel;
     u32 has_environment;
     u32 light_count; // the groups that illuminance visits
-    u32 reads_points;
-    u32 padding[2];
+    Address constants;
+    u32 constant_count;
+    u32 padding;
 } ShadingHeader;
 
 #endif

@@ -3,6 +3,7 @@
 #define KERNELS_VEX_LEVEL_H
 
 #include "engines/path.h"
+#include "shade/footprint.h"
 #include "trace/ray.h"
 
 typedef global float4 *Level;
@@ -58,8 +59,8 @@ INLINE Level frame_of(Heap heap, Level level, uint context)
 INLINE void prefetch_level(Heap heap, Level level)
 {
     prefetch_line(field_at(level, LEVEL_STATE));
-    if (shading_header(heap)->reads_points)
-        prefetch_line(field_at(level, LEVEL_DPDU));
+
+    prefetch_line(field_at(level, LEVEL_DPDU));
     prefetch_line(frame_of(heap, level, CONTEXT_SURFACE));
 }
 
@@ -97,28 +98,41 @@ INLINE Sequence split_sequence(const Path *path, uint turn, uint index, uint cou
     return (Sequence){hash32(hit + turn), reverse_bits(reverse_bits(path->sequence.reversed_index) * count + index)};
 }
 
-// The steps in u and v that span a cone of this width, where it falls on the surface.
-INLINE float2 uv_steps(float3 dpdu, float3 dpdv, float3 normal, float3 direction, float width)
+// dP/du for corner 1, else dP/dv. Where nothing asked for a surface's own, any two tangents do.
+INLINE float3 corner_tangent(Level level, uint corner)
 {
-    float3 u_gradient = cross3(dpdv, normal), v_gradient = cross3(normal, dpdu);
-    float area = abs1(dot3(dpdu, u_gradient)), slant = 1 / max1(square(dot3(normal, direction)), 1e-4F);
-    float3 squares = (float3)(length_squared(u_gradient) + square(dot3(u_gradient, direction)) * slant,
-                              length_squared(v_gradient) + square(dot3(v_gradient, direction)) * slant, 0);
-    return root3(squares).xy * (area > 1e-30F ? width / area : 0);
+    if (length_squared(field_at(level, LEVEL_DPDU)->xyz) != 0)
+        return field_at(level, corner == 1 ? LEVEL_DPDU : LEVEL_DPDV)->xyz;
+    Basis basis = basis_around(field_at(level, LEVEL_FACE_NORMAL)->xyz);
+    return corner == 1 ? basis.x : basis.y;
+}
+
+INLINE float4 uv_footprint(Level level)
+{
+    return cone_footprint(field_at(level, LEVEL_FACE_NORMAL)->xyz, corner_tangent(level, 1), corner_tangent(level, 2),
+                          field_at(level, LEVEL_DIRECTION)->xyz, field_at(level, LEVEL_DPDU)->w)
+        .in_uv;
+}
+
+// The steps in u and v that span the footprint.
+INLINE float2 uv_steps(float4 footprint)
+{
+    return root3((footprint.xy * footprint.xy + footprint.zw * footprint.zw).xyy).xy;
 }
 
 // From the shading point to the next one along u, for corner 1, or along v. The w is the step in that parameter.
 INLINE float4 corner_step(Level level, uint corner)
 {
-    float4 dpdu = *field_at(level, LEVEL_DPDU), dpdv = *field_at(level, LEVEL_DPDV);
-    float3 normal = field_at(level, LEVEL_FACE_NORMAL)->xyz;
-    float3 direction = unit_or(field_at(level, LEVEL_POSITION)->xyz - field_at(level, LEVEL_EYE)->xyz, normal);
-    if (length_squared(dpdu.xyz) == 0) {
-        dpdu.xyz = basis_around(normal).x;
-        dpdv.xyz = basis_around(normal).y;
-    }
-    float2 steps = uv_steps(dpdu.xyz, dpdv.xyz, normal, direction, dpdu.w);
-    return corner == 1 ? (float4)(dpdu.xyz, 1) * steps.x : (float4)(dpdv.xyz, 1) * steps.y;
+    float2 steps = uv_steps(uv_footprint(level));
+    return (float4)(corner_tangent(level, corner), 1) * (corner == 1 ? steps.x : steps.y);
+}
+
+// The footprint's two axes, each as so many steps along u and along v. Where the surface's parameters run askew
+// to a slanted view, those steps alone span far more than the footprint.
+INLINE float4 footprint_in_steps(Level level)
+{
+    float4 footprint = uv_footprint(level);
+    return footprint / (uv_steps(footprint) + 1e-30F).xyxy;
 }
 
 // Only the first fault of a render is read, so it does not matter which one stays.

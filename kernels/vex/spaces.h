@@ -40,6 +40,13 @@ INLINE float3 point_at_corner(const Call *call, uint field, uint corner)
 }
 
 INLINE float3 shading_position(const Call *call, uint corner) { return point_at_corner(call, LEVEL_POSITION, corner); }
+
+INLINE float3 incident_vector(const Call *call, uint corner)
+{
+    float3 incident = level_field(call, LEVEL_DIRECTION).xyz * as_float(words_at(call->level, LEVEL_HIT)->x);
+    return camera_vector(call, corner ? incident + step_to_corner(call, corner) : incident);
+}
+
 INLINE float3 lit_point(const Call *call, uint corner) { return point_at_corner(call, LEVEL_LIGHT_FROM, corner); }
 
 INLINE float3 shading_normal(const Call *call, uint corner)
@@ -59,7 +66,7 @@ INLINE float shutter_time(const Call *call)
 {
     global const Camera *camera = &call->view->camera;
     float span = camera->shutter_close - camera->shutter_open;
-    return span != 0 ? (level_field(call, LEVEL_EYE).w - camera->shutter_open) / span : 0;
+    return span != 0 ? (level_field(call, LEVEL_DIRECTION).w - camera->shutter_open) / span : 0;
 }
 
 INLINE void store_displaced(const Call *call, float3 p, float3 n)

@@ -1,8 +1,8 @@
 // Samples and evaluates the lobes of shaders. Input 0 is wo and their count, 1 to 3 the identity, then come their
 // fields, and from HEADER on random numbers or directions. The surface's normal is z.
+#undef FEATURE_SHADERS
 #define FEATURE_SHADERS
-#undef FIELD_STRIDE
-#define FIELD_STRIDE 1
+#define LEVEL_ROW 1 // so that fields follow each other
 #include "shade/shader_bsdf.h"
 
 enum { HEADER = 32 };
@@ -10,8 +10,13 @@ enum { HEADER = 32 };
 OUTLINE void make_subject(global const float4 *input, Basis *frame, Bsdf *bsdf)
 {
     float3 up = (float3)(0, 0, 1);
-    ShaderLobes lobes = {
-        (Level)input + 4, (int)input[0].w, (global const Affine *)(input + 1), input[0].xyz, up, up, false};
+    ShaderLobes lobes = {(Level)input + 4 - FRAME_LOBES,
+                         (int)input[0].w,
+                         (global const Affine *)(input + 1),
+                         input[0].xyz,
+                         up,
+                         up,
+                         false};
     *frame = make_shader_bsdf(lobes, 0, bsdf);
 }
 

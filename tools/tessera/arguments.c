@@ -138,7 +138,7 @@ static const struct {
     [FILTER] = {"filter", "box|triangle|gaussian[,WIDTH]",
                 "the pixel filter, and its full width in pixels (gaussian,2)"},
     [TRANSPARENT] = {"transparent", NULL, "give the background alpha 0 and no colour"},
-    [ENGINE] = {"engine", "pbrraytrace|raytrace", "the path tracer, or the classic engine (pbrraytrace)"},
+    [ENGINE] = {"engine", "pbrraytrace|raytrace", "the path tracer, which is the default, or the classic engine"},
     [ALL_LIGHTS] = {"all-lights", NULL, "send a shadow ray to every light at each hit, not to one"},
     [CLAMP_DIRECT] = {"clamp-direct", "V", "cap the mean of R, G and B in a sample's direct light (0: off)"},
     [CLAMP_INDIRECT] = {"clamp-indirect", "V", "the same for light that bounced more than once (0: off)"},
