@@ -6,8 +6,8 @@
 
 typedef struct {
     Scene *scene;
-    ARRAY(const Shader *) shaders; // of the shape at hand
-    size_t *last_visit;            // of each material, as a shape's number
+    ARRAY(uint32_t) bindings; // of the shape at hand
+    size_t *last_visit;       // of each material, as a shape's number
     Warnings *warnings;
     Error *error;
 } Matcher;
@@ -15,7 +15,7 @@ typedef struct {
 static void add_shader(Matcher *matcher, uint32_t binding)
 {
     if (binding)
-        (void)APPEND(matcher->shaders, bound_shader(matcher->scene, binding), matcher->error);
+        (void)APPEND(matcher->bindings, binding, matcher->error);
 }
 
 static void gather_shaders(Matcher *matcher, uint32_t number, size_t visit)
@@ -77,8 +77,8 @@ static bool match(const Shape *shape, const ShaderParameter *parameter, SceneVal
 static void settle_attribute(Matcher *matcher, const Shape *shape, SceneValue *attribute)
 {
     Guess guess = start_guess(attribute->name);
-    for (size_t i = 0; i < matcher->shaders.count; ++i) {
-        const Shader *shader = matcher->shaders.items[i];
+    for (size_t i = 0; i < matcher->bindings.count; ++i) {
+        const Shader *shader = bound_shader(matcher->scene, matcher->bindings.items[i]);
         int position = parameter_position(shader, attribute->name);
         if (position >= 0)
             match(shape, shader->parameters + position, attribute, matcher->error);
@@ -95,9 +95,10 @@ static void settle_attribute(Matcher *matcher, const Shape *shape, SceneValue *a
 static void add_uv_attribute(Matcher *matcher, Shape *shape)
 {
     bool is_wanted = false;
-    for (size_t i = 0; i < matcher->shaders.count && shape->mesh.uvs; ++i) {
-        int position = parameter_position(matcher->shaders.items[i], "uv");
-        const ShaderParameter *parameter = matcher->shaders.items[i]->parameters + (position < 0 ? 0 : position);
+    for (size_t i = 0; i < matcher->bindings.count && shape->mesh.uvs; ++i) {
+        int position = parameter_position(bound_shader(matcher->scene, matcher->bindings.items[i]), "uv");
+        const ShaderParameter *parameter =
+            bound_shader(matcher->scene, matcher->bindings.items[i])->parameters + (position < 0 ? 0 : position);
         is_wanted |= position >= 0 && is_plain_parameter(parameter) && components_fit(2, parameter);
     }
     if (!is_wanted)
@@ -123,14 +124,14 @@ bool settle_attributes(Scene *scene, Warnings *warnings, Error *error)
     Matcher matcher = {scene, {0}, ALLOCATE(size_t, scene->materials.count + 1, error), warnings, error};
     for (size_t i = 0; matcher.last_visit && i < scene->shapes.count && error->status == STATUS_OK; ++i) {
         Shape *shape = scene->shapes.items + i;
-        matcher.shaders.count = 0;
+        matcher.bindings.count = 0;
         gather_shaders(&matcher, shape->material, i + 1);
         add_shader(&matcher, shape->displacement);
         for (size_t k = 0; k < shape->attribute_count; ++k)
             settle_attribute(&matcher, shape, shape->attributes + k);
         add_uv_attribute(&matcher, shape);
     }
-    free((void *)matcher.shaders.items);
+    free(matcher.bindings.items);
     free(matcher.last_visit);
     return error->status == STATUS_OK;
 }

@@ -18,6 +18,7 @@
 #define PATH_STRIDE PATH_FIELDS
 INLINE uint group_rank(void) { return 0; }
 INLINE void group_barrier(void) {}
+// NOLINTNEXTLINE(clang-analyzer-core.*): it misses the loops that clear the counters
 INLINE uint group_add(uint *counter, uint amount) { return (*counter += amount) - amount; }
 INLINE void group_min(uint *least, uint value) { *least = min(*least, value); }
 

@@ -54,6 +54,7 @@ INLINE uint suspend(const Call *call, uint resume, uint place)
 
 INLINE float3 answer(const Call *call) { return load_errand(call->segment, call->path).light; }
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a type cannot stand in them
 #define KEPT(Type, word) (*(global Type *)((global uint *)field_at(call->frame, (word) / 4) + (word) % 4))
 #define KEEP(Type, value, word) KEPT(Type, word) = (value)
 #define RESTORE(Type, value, word) (value) = KEPT(Type, word)

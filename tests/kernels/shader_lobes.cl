@@ -23,7 +23,6 @@ OUTLINE void make_subject(global const float4 *input, Basis *frame, Bsdf *bsdf)
 // The direction and 1, then the weight.
 PROBE(sample, float4, float8)
 {
-    OPEN_HEAP(heap);
     Bsdf bsdf;
     Basis frame;
     make_subject(input, &frame, &bsdf);
@@ -36,7 +35,6 @@ PROBE(sample, float4, float8)
 
 PROBE(evaluate, float4, float4)
 {
-    OPEN_HEAP(heap);
     Bsdf bsdf;
     Basis frame;
     make_subject(input, &frame, &bsdf);

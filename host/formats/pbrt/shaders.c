@@ -85,7 +85,7 @@ static const SceneValue *get_value(Parser *parser, const Shader *shader, const S
         set_error_at(parser->error, given->place,
                      "a shader's parameter cannot be a texture; give the shader the image's "
                      "name as a string, for its texture( )");
-    SceneValue *value = given && !parser_failed(parser) ? keep_memory(parser, 1, sizeof *value) : NULL;
+    SceneValue *value = given && !parser_failed(parser) ? keep_memory(parser, 1, sizeof(SceneValue)) : NULL;
     if (value)
         *value = keep_value(parser, given, shader->context == CONTEXT_LIGHT);
     return value && !parser_failed(parser) && fit_value(value, wanted, parser->error) ? value : NULL;
@@ -136,7 +136,7 @@ void get_attributes(Parser *parser, Shape *shape)
 {
     ARRAY(SceneValue) attributes = {0};
     Parameter *lists[] = {parser->parameters.first, parser->parameters.inherited};
-    for (size_t list = 0; list < COUNT_OF(lists); ++list) {
+    for (size_t list = 0; list < 2; ++list) {
         for (Parameter *parameter = lists[list]; parameter && !parser_failed(parser); parameter = parameter->next) {
             if (!is_attribute(parser, parameter))
                 continue;
