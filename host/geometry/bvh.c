@@ -1,7 +1,8 @@
 #include "geometry/bvh.h"
 
-// A primitive's source is a shape's position, or this for the placement whose position is its face.
-enum { SOURCE_PLACEMENT = INT32_MAX, GRAIN = 4096 };
+// A primitive's source is a shape's position, or this for the placement whose position is its face, or this for
+// the leaf whose address is.
+enum { SOURCE_PLACEMENT = INT32_MAX, SOURCE_OWN_LEAF = INT32_MAX - 1, GRAIN = 4096 };
 
 typedef struct {
     Layout *layout;
@@ -24,6 +25,12 @@ static bool is_traced(const Layout *layout, const Placement *placement)
 {
     const Part *part = layout->parts.items + placement->part;
     return has_tree(part) && !bounds_are_empty(part->bounds);
+}
+
+static size_t count_primitives(const Layout *layout, uint32_t index)
+{
+    const ShapeEntry *entry = layout->shapes + index;
+    return entry->has_own_leaves ? entry->leaf_count : shape_faces(layout->scene->shapes.items + index);
 }
 
 static bool gather_triangles(Build *build, uint32_t index, Primitive *primitives, Error *error)
@@ -52,6 +59,13 @@ static bool gather_triangles(Build *build, uint32_t index, Primitive *primitives
 static bool gather_shape(Build *build, uint32_t index, Primitive *primitives, Error *error)
 {
     const Shape *shape = build->layout->scene->shapes.items + index;
+    const ShapeEntry *entry = build->layout->shapes + index;
+    for (size_t i = 0; i < entry->leaf_count; ++i) {
+        primitives[i] = entry->leaves[i];
+        primitives[i].source = SOURCE_OWN_LEAF;
+    }
+    if (entry->has_own_leaves)
+        return true;
     if (shape_has_triangles(shape))
         return gather_triangles(build, index, primitives, error);
     Transform transform = shape_to_part(build->layout, index);
@@ -70,7 +84,7 @@ static bool gather_primitives(Build *build, const Part *part, Tree *tree, Error 
     const Layout *layout = build->layout;
     size_t count = 0, placements = part == layout->parts.items ? layout->placements.count : 0;
     for (size_t i = 0; i < part->shape_count; ++i)
-        count += shape_faces(layout->scene->shapes.items + part->shapes[i]);
+        count += count_primitives(layout, part->shapes[i]);
     for (size_t i = 0; i < placements; ++i)
         count += is_traced(layout, layout->placements.items + i);
     if (!create_tree(tree, count, error))
@@ -79,7 +93,7 @@ static bool gather_primitives(Build *build, const Part *part, Tree *tree, Error 
     for (size_t i = 0; i < part->shape_count; ++i) {
         if (!gather_shape(build, part->shapes[i], next, error))
             return false;
-        next += shape_faces(layout->scene->shapes.items + part->shapes[i]);
+        next += count_primitives(layout, part->shapes[i]);
     }
     for (uint32_t i = 0; i < placements; ++i) {
         const Placement *placement = layout->placements.items + i;
@@ -117,11 +131,14 @@ static bool allocate_part(Build *build, Part *part, PartBuild *plan)
     part->root = plan->nodes = heap_allocate(build->heap, tree->branches.count * node_size(build->format),
                                              node_size(build->format), build->error);
     for (size_t leaf = 0; leaf < tree->leaves.count && build->error->status == STATUS_OK; ++leaf) {
-        uint32_t source = tree->primitives[leaf_node(tree, leaf)->first].source;
+        const Primitive *first = tree->primitives + leaf_node(tree, leaf)->first;
+        uint32_t source = first->source;
         uint32_t kind = source == SOURCE_PLACEMENT    ? BVH_INSTANCE
                         : source & PRIMITIVE_SOLITARY ? BVH_ANALYTIC
                                                       : BVH_TRIANGLES;
-        plan->leaf_links[leaf] = heap_allocate(build->heap, leaf_sizes[kind], BVH_ALIGNMENT, build->error) | kind;
+        plan->leaf_links[leaf] = kind | (source == SOURCE_OWN_LEAF ? first->face
+                                                                   : heap_allocate(build->heap, leaf_sizes[kind],
+                                                                                   BVH_ALIGNMENT, build->error));
     }
     for (size_t leaf = 0; leaf < tree->leaves.count && build->error->status == STATUS_OK; ++leaf)
         if ((plan->leaf_links[leaf] & BVH_KIND_BITS) == BVH_TRIANGLES)
@@ -177,6 +194,8 @@ static void write_leaf(const Build *build, const PartBuild *plan, size_t leaf)
     const Primitive *primitives = plan->tree.primitives + node->first;
     uint32_t kind = plan->leaf_links[leaf] & BVH_KIND_BITS;
     void *record = heap_at(build->heap, plan->leaf_links[leaf] - kind);
+    if (primitives->source == SOURCE_OWN_LEAF)
+        return;
     if (kind == BVH_TRIANGLES)
         write_triangles(build, primitives, node->count, plan->records[leaf], record);
     else if (kind == BVH_ANALYTIC)

@@ -88,11 +88,24 @@ bool lay_out_scene(const Scene *scene, Layout *layout, Error *error)
 
 void free_layout(Layout *layout)
 {
+    for (size_t i = 0; layout->shapes && i < layout->scene->shapes.count; ++i)
+        free(layout->shapes[i].leaves);
     free(layout->parts.items);
     free(layout->placements.items);
     free(layout->shapes);
     free(layout->shape_order);
     *layout = (Layout){0};
+}
+
+void set_own_leaves(Layout *layout, uint32_t shape, Primitive *leaves, size_t count)
+{
+    ShapeEntry *entry = layout->shapes + shape;
+    entry->has_own_leaves = true;
+    entry->leaves = leaves;
+    entry->leaf_count = count;
+    Bounds *bounds = &layout->parts.items[entry->part].bounds;
+    for (size_t i = 0; i < count; ++i)
+        *bounds = bounds_union(*bounds, (Bounds){vec_load(leaves[i].lower), vec_load(leaves[i].upper)});
 }
 
 Transform world_to_render(const Layout *layout) { return translation(vec_scale(layout->origin, -1)); }

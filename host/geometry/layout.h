@@ -5,6 +5,7 @@
 #ifndef TESSERA_GEOMETRY_LAYOUT_H
 #define TESSERA_GEOMETRY_LAYOUT_H
 
+#include "geometry/tree.h"
 #include "scene/scene.h"
 
 // The shapes of one object that are visible to the same rays. The first part is the top level, which
@@ -32,6 +33,10 @@ typedef struct {
     uint32_t part;
     Address surface;
     bool is_see_through;
+    // Leaves that lie in the heap before the BVH is built, each with its address as its `face`.
+    bool has_own_leaves;
+    Primitive *leaves;
+    size_t leaf_count;
 } ShapeEntry;
 
 typedef struct {
@@ -46,6 +51,9 @@ typedef struct {
 // Free the layout whether or not this succeeds.
 bool lay_out_scene(const Scene *scene, Layout *layout, Error *error);
 void free_layout(Layout *layout);
+
+// Takes over `leaves`, which are from malloc and in the part's space, to stand for the shape in its part's BVH.
+void set_own_leaves(Layout *layout, uint32_t shape, Primitive *leaves, size_t count);
 
 Transform world_to_render(const Layout *layout);
 Transform shape_to_part(const Layout *layout, uint32_t shape);

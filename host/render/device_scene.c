@@ -69,7 +69,8 @@ bool pack_scene(const Scene *scene, const Settings *settings, Device *device, Pr
     }
     done = done && !packer_failed(&packer);
     size_t before_bvh = result->heap.size;
-    done = done && build_bvh(&packer.layout, profile.nodes, &result->heap, error);
+    done = done && pack_strands(&packer) && pack_deforming_meshes(&packer) &&
+           build_bvh(&packer.layout, profile.nodes, &result->heap, error);
     result->geometry_bytes = packer.surface_bytes + result->heap.size - before_bvh;
     result->origin = packer.layout.origin;
     result->features = packer.features;

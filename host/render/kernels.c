@@ -1,6 +1,8 @@
 // Builds a scene's programs on a second thread, while the caller's reports progress.
 #include "render/device_scene.h"
 
+#include <stdio.h>
+
 // The seconds are about what PoCL takes. They only pace the progress bar, which adapts to the real speed.
 static const struct {
     const char *source;
@@ -35,14 +37,16 @@ typedef struct {
 
 bool build_scene_program(DeviceScene *scene, const char *source, uint32_t features, Program *program, Error *error)
 {
-    char *options = format_text(error, "-cl-std=CL1.2 -cl-denorms-are-zero -w %s -DGROUP_SIZE=%u%s%s%s%s%s%s",
+    // In the order of the bits.
+    static const char *const names[] = {"TEXTURES", "PROCEDURALS", "STACKS",  "PRINCIPLED", "SHADERS",
+                                        "HAIR",     "GRIDS",       "STRANDS", "MOTION"};
+    char defines[32 * COUNT_OF(names)] = "";
+    for (size_t bit = 0, length = 0; bit < COUNT_OF(names); ++bit)
+        if (features >> bit & 1)
+            length += (size_t)snprintf(defines + length, sizeof defines - length, " -DFEATURE_%s", names[bit]);
+    char *options = format_text(error, "-cl-std=CL1.2 -cl-denorms-are-zero -w %s -DGROUP_SIZE=%u%s%s",
                                 scene->profile.options, scene->profile.group_size,
-                                heap_needs_banks(&scene->heap, scene->device) ? " -DFEATURE_BANKS" : "",
-                                features & FEATURE_TEXTURES ? " -DFEATURE_TEXTURES" : "",
-                                features & FEATURE_PROCEDURALS ? " -DFEATURE_PROCEDURALS" : "",
-                                features & FEATURE_STACKS ? " -DFEATURE_STACKS" : "",
-                                features & FEATURE_PRINCIPLED ? " -DFEATURE_PRINCIPLED" : "",
-                                features & FEATURE_SHADERS ? " -DFEATURE_SHADERS" : "");
+                                heap_needs_banks(&scene->heap, scene->device) ? " -DFEATURE_BANKS" : "", defines);
     bool done = options && build_program(scene->device, source, options, program, error);
     free(options);
     return done;
@@ -78,11 +82,16 @@ static bool is_needed(const DeviceScene *scene, ProgramKind kind, uint32_t wante
 // Each program gets only the features that it reads, so that it is compiled again as seldom as can be.
 static uint32_t program_features(const DeviceScene *scene, ProgramKind kind)
 {
-    uint32_t textures = scene->features & (FEATURE_TEXTURES | FEATURE_PROCEDURALS);
-    return kind == PROGRAM_SHADING       ? scene->features
-           : kind == PROGRAM_SERVING     ? FEATURE_SHADERS | textures
-           : kind == PROGRAM_DISPATCHING ? FEATURE_SHADERS | (scene->mixes_shaders ? textures : 0)
-                                         : 0;
+    uint32_t textures = scene->features & (FEATURE_TEXTURES | FEATURE_PROCEDURALS),
+             geometry = scene->features & GEOMETRY_FEATURES;
+    switch (kind) {
+    case PROGRAM_SAMPLING: return geometry & FEATURE_MOTION;
+    case PROGRAM_TRACING: return geometry;
+    case PROGRAM_SHADING: return scene->features;
+    case PROGRAM_SERVING: return FEATURE_SHADERS | textures | (geometry & FEATURE_MOTION);
+    case PROGRAM_DISPATCHING: return FEATURE_SHADERS | geometry | (scene->mixes_shaders ? textures : 0);
+    default: return 0;
+    }
 }
 
 // Returns their count.
@@ -94,8 +103,8 @@ static size_t list_jobs(DeviceScene *scene, uint32_t wanted, Job *jobs)
             jobs[count++] = (Job){PROGRAMS[kind].source, program_features(scene, kind), scene->programs + kind,
                                   PROGRAMS[kind].seconds};
     for (size_t i = 0; i < scene->shaders.count; ++i)
-        jobs[count++] =
-            (Job){scene->shaders.items[i].code.text, FEATURE_SHADERS, &scene->shaders.items[i].program, SHADER_SECONDS};
+        jobs[count++] = (Job){scene->shaders.items[i].code.text, FEATURE_SHADERS | (scene->features & FEATURE_MOTION),
+                              &scene->shaders.items[i].program, SHADER_SECONDS};
     return count;
 }
 

@@ -14,7 +14,13 @@ enum {
     FEATURE_PROCEDURALS = 2,
     FEATURE_STACKS = 4,
     FEATURE_PRINCIPLED = 8,
-    FEATURE_SHADERS = 16
+    FEATURE_SHADERS = 16,
+    FEATURE_HAIR = 32,
+    // All stages are built with these.
+    FEATURE_GRIDS = 64,
+    FEATURE_STRANDS = 128,
+    FEATURE_MOTION = 256,
+    GEOMETRY_FEATURES = FEATURE_GRIDS | FEATURE_STRANDS | FEATURE_MOTION
 };
 
 // A shader that the picture needs. Its position is its number in kernels.
@@ -73,6 +79,10 @@ void end_shaders(Packer *packer);
 
 // pack_surfaces.c
 bool pack_surfaces(Packer *packer);
+
+// pack_strands.c and pack_motion.c. They need the surfaces, and give their shapes leaves.
+bool pack_strands(Packer *packer);
+bool pack_deforming_meshes(Packer *packer);
 
 // pack_lights.c. Needs the surfaces, and sets the placements' first lights.
 bool pack_lights(Packer *packer);

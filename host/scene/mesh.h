@@ -15,6 +15,7 @@ typedef struct {
     float *uvs;                            // two a vertex
     uint32_t *indices;
     uint32_t vertex_count, face_count;
+    uint32_t later_keys;   // `positions` has this many more copies, evenly spread over the scene's TransformTimes
     uint32_t face_size;    // 3, or 4 for patches with corners at (0, 0), (1, 0), (0, 1), (1, 1)
     bool has_paired_faces; // each two triangles were one quad
 } Mesh;

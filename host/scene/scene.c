@@ -2,13 +2,19 @@
 
 Scene empty_scene(void) { return (Scene){.settings = default_settings(), .camera = default_camera(), .space = SRGB}; }
 
+void free_shape(Shape *shape)
+{
+    free_mesh(&shape->mesh);
+    free_strands(&shape->strands);
+}
+
 void free_scene(Scene *scene)
 {
     for (size_t i = 0; i < scene->images.count; ++i)
         for (size_t level = 0; level < IMAGE_MAX_LEVELS; ++level)
             free(scene->images.items[i].levels[level].texels);
     for (size_t i = 0; i < scene->shapes.count; ++i)
-        free_mesh(&scene->shapes.items[i].mesh);
+        free_shape(scene->shapes.items + i);
     for (size_t i = 0; i < scene->shaders.count; ++i)
         free_shader(scene->shaders.items + i);
     free(scene->shaders.items);
@@ -60,6 +66,8 @@ static Bounds quadric_bounds(const Shape *shape, const Transform *transform)
 
 Bounds shape_bounds(const Shape *shape, const Transform *transform)
 {
+    if (shape->kind == SHAPE_STRANDS)
+        return strand_bounds(&shape->strands, transform);
     if (shape->kind != SHAPE_MESH)
         return quadric_bounds(shape, transform);
     Bounds bounds = empty_bounds();

@@ -8,6 +8,7 @@
 #include "scene/binding.h"
 #include "scene/mesh.h"
 #include "scene/settings.h"
+#include "scene/strands.h"
 #include "shared/geometry.h"
 #include "shared/lights.h"
 #include "shared/materials.h"
@@ -49,9 +50,11 @@ typedef struct {
 } Emission;
 
 typedef struct {
-    uint32_t kind; // SHAPE_ for a quadric, or SHAPE_MESH
+    uint32_t kind; // SHAPE_ for a quadric, SHAPE_STRANDS, or SHAPE_MESH
     Transform to_world;
     Mesh mesh;
+    Strands strands;
+    bool is_diced;         // it is traced as grids
     const char *mesh_file; // where `mesh` comes from, if it is not in the scene's text
     double radius, inner_radius, z_min, z_max, phi_max;
     uint32_t material;
@@ -67,7 +70,7 @@ typedef struct {
     Place place;
 } Shape;
 
-enum { SHAPE_MESH = SHAPE_PATCH + 1 };
+enum { SHAPE_MESH = SHAPE_KINDS };
 
 typedef struct {
     Transform to_world;
@@ -108,6 +111,7 @@ typedef struct {
 } Scene;
 
 Scene empty_scene(void);
+void free_shape(Shape *shape);
 void free_scene(Scene *scene);
 
 static inline uint32_t shape_faces(const Shape *shape)

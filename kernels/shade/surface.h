@@ -1,24 +1,11 @@
-// The geometry at a hit, in render space.
+// Finds the geometry at a hit, in render space.
 #ifndef KERNELS_SHADE_SURFACE_H
 #define KERNELS_SHADE_SURFACE_H
 
 #include "shade/footprint.h"
+#include "shade/grid_surface.h"
+#include "shade/strand_surface.h"
 #include "shade/texture.h"
-#include "trace/analytic.h"
-#include "trace/ray.h"
-
-// A few roundings of a float, relative to the numbers that went into a position.
-#define POSITION_ERROR 0x1p-21F
-
-typedef struct {
-    float3 position;
-    float3 face_normal, normal; // geometric and for shading, both on the front
-    float3 dpdu, dpdv;          // these three only if the surface needs uv
-    float2 uv;
-    float error; // how far along the face normal the position may be from the true surface
-    global const Surface *surface;
-    uint face;
-} SurfacePoint;
 
 INLINE float3 vertex_vector(Heap heap, Address vectors, uint vertex)
 {
@@ -38,35 +25,6 @@ INLINE float2 vertex_uv(Heap heap, global const Surface *surface, uint vertex, f
     return surface->uvs ? *HEAP_ELEMENT(heap, float2, surface->uvs, vertex) : otherwise;
 }
 
-// Turns derivatives along two parameters of the face into derivatives along u and v.
-INLINE void set_tangents(SurfacePoint *point, float3 dpds, float3 dpdt, float2 duvds, float2 duvdt)
-{
-    float determinant = cross2(duvds, duvdt);
-    if (abs1(determinant) > 1e-18F) {
-        point->dpdu = (dpds * duvdt.y - dpdt * duvds.y) / determinant;
-        point->dpdv = (dpdt * duvds.x - dpds * duvdt.x) / determinant;
-    } else {
-        Basis basis = basis_around(point->face_normal);
-        point->dpdu = basis.x;
-        point->dpdv = basis.y;
-    }
-}
-
-// How much of each edge makes up `offset`. `normal` is the edges' cross product.
-INLINE float2 edge_shares(float3 offset, float3 edge1, float3 edge2, float3 normal)
-{
-    float3 scaled = normal * (1 / length_squared(normal));
-    return (float2)(dot3(cross3(offset, edge2), scaled), dot3(cross3(edge1, offset), scaled));
-}
-
-// The weights of a triangle's corners at `offset` from its first.
-INLINE float4 corner_weights(float3 offset, float3 edge1, float3 edge2, float3 normal)
-{
-    float2 shares = edge_shares(offset, edge1, edge2, normal);
-    float second = saturate1(shares.x), third = saturate1(shares.y);
-    return (float4)(1 - second - third, second, third, 0);
-}
-
 // Without uvs a triangle has pbrt's (0, 0), (1, 0), (1, 1).
 INLINE void set_triangle_uv(Heap heap, SurfacePoint *point, uint4 vertices, float4 weights, float3 edge1, float3 edge2)
 {
@@ -77,15 +35,6 @@ INLINE void set_triangle_uv(Heap heap, SurfacePoint *point, uint4 vertices, floa
     set_tangents(point, edge1, edge2, along1, along2);
 }
 
-// Vertex normals decide which side is the front, as in pbrt.
-INLINE void set_vertex_normal(SurfacePoint *point, float3 blended)
-{
-    point->normal = unit_or(blended, point->face_normal);
-    point->face_normal = times_sign3(point->face_normal, dot3(point->face_normal, blended));
-}
-
-INLINE float facing_sign(global const Surface *surface) { return surface->flags & SURFACE_FLIPPED ? -1 : 1; }
-
 INLINE void locate_on_triangle(Heap heap, SurfacePoint *point, Hit hit, float3 near)
 {
     global const TriangleLeaf *leaf = BVH_RECORD(heap, TriangleLeaf, hit.leaf);
@@ -94,18 +43,11 @@ INLINE void locate_on_triangle(Heap heap, SurfacePoint *point, Hit hit, float3 n
     point->face = record->face;
     float3 corner = leaf_corner(leaf, hit.lane, 0);
     float3 edge1 = leaf_corner(leaf, hit.lane, 1) - corner, edge2 = leaf_corner(leaf, hit.lane, 2) - corner;
-    // Scaled by a power of two, so that its square stays in a float's range whatever the triangle's size.
-    float3 product = exact_cross(edge1, edge2);
-    float scale = as_float(0x7f000000U - (as_uint(largest(abs3(product))) & 0x7f800000U));
-    float3 normal = unit(product * scale), offset = near - corner;
-    point->position = near - normal * dot3(offset, normal);
-    point->error = POSITION_ERROR * dot3(abs3(normal), abs3(near) + abs3(offset));
-    point->normal = point->face_normal = normal * facing_sign(surface);
+    float4 weights = locate_in_plane(point, corner, edge1, edge2, near);
     if (!surface->normals && !(surface->flags & SURFACE_NEEDS_UV))
         return;
 
     uint4 vertices = (uint4)(record->vertices[0], record->vertices[1], record->vertices[2], 0);
-    float4 weights = corner_weights(offset * scale, edge1, edge2, product * scale);
     if (surface->normals)
         set_vertex_normal(point, blend_vectors(heap, surface->normals, vertices, weights, false));
     if (surface->flags & SURFACE_NEEDS_UV) {
@@ -227,6 +169,14 @@ INLINE void locate_hit(Heap heap, Ray ray, Hit hit, SurfacePoint *point)
     point->uv = 0;
     if (hit_triangle(hit))
         locate_on_triangle(heap, point, hit, ray.origin + hit.t * ray.direction);
+#ifdef FEATURE_GRIDS
+    else if (BVH_RECORD(heap, AnalyticShape, hit.leaf)->kind == SHAPE_GRID)
+        locate_on_grid(heap, point, hit, ray);
+#endif
+#ifdef FEATURE_STRANDS
+    else if (BVH_RECORD(heap, AnalyticShape, hit.leaf)->kind == SHAPE_STRANDS)
+        locate_on_strands(heap, point, hit, ray);
+#endif
     else
         locate_on_shape(heap, point, BVH_RECORD(heap, AnalyticShape, hit.leaf), ray.origin, ray.direction, hit.t);
     if (hit.instance)

@@ -76,7 +76,8 @@ typedef struct {
     u32 face;
 } TriangleRecord;
 
-enum { SHAPE_SPHERE, SHAPE_CYLINDER, SHAPE_DISK, SHAPE_PATCH };
+// The leaves of kind BVH_ANALYTIC. Those after SHAPE_PATCH have records of their own, with the same first four words.
+enum { SHAPE_SPHERE, SHAPE_CYLINDER, SHAPE_DISK, SHAPE_PATCH, SHAPE_GRID, SHAPE_STRANDS, SHAPE_MOVING, SHAPE_KINDS };
 
 typedef struct {
     Affine to_local, from_local;
@@ -131,10 +132,11 @@ typedef struct {
     Address tangents;
     Address alpha_texture;
     float alpha;
-    u32 first_light; // counted from its instance's first light
-    Address facts;   // if it has a shader
-    u32 folded;      // in place of SURFACE_HAS_SHADER: the number of its ConstantShader
-    u32 padding[2];
+    u32 first_light;      // counted from its instance's first light
+    Address facts;        // if it has a shader
+    u32 folded;           // in place of SURFACE_HAS_SHADER: the number of its ConstantShader
+    Address displacement; // a ShaderUse
+    u32 grid_channels;    // GRID_ bits, and from GRID_MESSAGE_SHIFT on the count of the displacement's messages
 } Surface;
 
 #endif

@@ -21,7 +21,7 @@ typedef struct {
     Address light_groups;
     u32 light_group_count; // 0 unless the path tracer samples all lights
     u32 has_see_through;
-    u32 padding[2];
+    float motion_start, motion_rate; // (time - start) * rate runs from 0 at the first key to 1 at the last
 
     Affine srgb_to_film_space;
     ShadingHeader shading;

@@ -18,6 +18,7 @@ typedef struct {
     uint own_leaf, own_bit; // the start's triangle, which the ray cannot hit again
     Address instance;
     uint kind;
+    float time;
     Hit start, hit; // hit.t is the end of the ray's range
 } Query;
 
@@ -51,6 +52,7 @@ INLINE void begin_query(Query *query, Ray ray, Hit start)
     query->start = start;
     query->hit = nothing;
     query->kind = ray.kind;
+    query->time = ray.time;
     query->own_bit = 1U << start.lane;
     aim_query(query, ray.origin, ray.direction, 0);
 }

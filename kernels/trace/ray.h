@@ -12,6 +12,8 @@
 
 enum { RAY_ORIGIN, RAY_DIRECTION, RAY_HIT };
 
+enum { LANE_BITS = (1 << 24) - 1 };
+
 typedef struct {
     float3 origin, direction;
     float t_max, time;
@@ -21,7 +23,7 @@ typedef struct {
 typedef struct {
     float t;
     uint leaf;        // its address and kind, or 0 for no hit
-    uint lane;        // the triangle within its leaf
+    uint lane;        // which part of its leaf, in LANE_BITS
     Address instance; // 0 in the top level
 } Hit;
 
@@ -29,7 +31,7 @@ typedef struct {
 INLINE void store_hit(Segment segment, uint path, uint field, Hit hit, uint ray_kind)
 {
     *path_words(segment, path, field + RAY_HIT) =
-        (uint4)(as_uint(hit.t), hit.leaf, hit.lane | ray_kind << 8, hit.instance);
+        (uint4)(as_uint(hit.t), hit.leaf, hit.lane | ray_kind << 24, hit.instance);
 }
 
 INLINE void store_ray(Segment segment, uint path, uint field, Ray ray, Hit start)
@@ -43,15 +45,29 @@ INLINE Ray load_ray(Segment segment, uint path, uint field)
 {
     float4 origin = *path_field(segment, path, field + RAY_ORIGIN);
     float4 direction = *path_field(segment, path, field + RAY_DIRECTION);
-    Ray ray = {origin.xyz, direction.xyz, origin.w, direction.w, path_words(segment, path, field + RAY_HIT)->z >> 8};
+    Ray ray = {origin.xyz, direction.xyz, origin.w, direction.w, path_words(segment, path, field + RAY_HIT)->z >> 24};
     return ray;
 }
 
 INLINE Hit load_hit(Segment segment, uint path, uint field)
 {
     global const uint4 *words = path_words(segment, path, field + RAY_HIT);
-    Hit hit = {as_float(words->x), words->y, words->z & 255, words->w};
+    Hit hit = {as_float(words->x), words->y, words->z & LANE_BITS, words->w};
     return hit;
+}
+
+// The last of `count` evenly spread keys that is not after the time, and how far it is from there to the next.
+typedef struct {
+    uint key;
+    float blend;
+} KeyPosition;
+
+INLINE KeyPosition key_position(Heap heap, float time, uint count)
+{
+    float along =
+        saturate1((time - scene_header(heap)->motion_start) * scene_header(heap)->motion_rate) * (float)(count - 1);
+    uint key = min((uint)(int)along, max(count, 2U) - 2);
+    return (KeyPosition){key, along - (float)key};
 }
 
 #define BVH_RECORD(heap, Type, link) HEAP_RECORD(heap, Type, (link) & ~(uint)BVH_KIND_BITS)

@@ -4,7 +4,7 @@
 #ifndef KERNELS_TRACE_WALK_CPU_H
 #define KERNELS_TRACE_WALK_CPU_H
 
-#include "trace/query.h"
+#include "trace/leaves.h"
 
 enum {
     WALKER_COUNT = 32,
@@ -16,7 +16,7 @@ typedef struct {
     uint top; // the stack's top is what the ray visits next
     uint path;
     uint pierced;
-    uint padding[13]; // to an odd number of cache lines, which spreads the walkers over the cache's sets
+    uint padding[9]; // to an odd number of cache lines, which spreads the walkers over the cache's sets
     uint links[WALKER_STACK];
     float distances[WALKER_STACK];
 } __attribute__((aligned(64))) Walker;
@@ -117,7 +117,8 @@ INLINE uint visit_other(Heap heap, Walker *walker, Segment segment, uint field, 
 {
     uint top = walker->top, link = walker->links[top];
     if ((link & BVH_KIND_BITS) == BVH_ANALYTIC)
-        return offer_analytic(heap, &walker->query, link) ? top_after_leaf(heap, walker, true, is_shadow) : top - 1;
+        return offer_leaf(heap, &walker->query, link, is_shadow) ? top_after_leaf(heap, walker, true, is_shadow)
+                                                                 : top - 1;
     if (link == BVH_LEAVE_INSTANCE) {
         Ray ray = load_ray(segment, walker->path, field);
         aim_query(&walker->query, ray.origin, ray.direction, 0);

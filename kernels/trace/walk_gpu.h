@@ -3,7 +3,7 @@
 #ifndef KERNELS_TRACE_WALK_GPU_H
 #define KERNELS_TRACE_WALK_GPU_H
 
-#include "trace/query.h"
+#include "trace/leaves.h"
 
 INLINE float8 plane_distances(global const PackedNode *node, uint axis, uint side, float inverse, float scaled_origin)
 {
@@ -49,7 +49,7 @@ INLINE Hit walk(Heap heap, Ray ray, Hit start, bool is_shadow)
             uint pierced = pierced_triangles(heap, &query, link);
             found = pierced && offer_triangles(heap, &query, link, pierced);
         } else if (kind == BVH_ANALYTIC) {
-            found = offer_analytic(heap, &query, link);
+            found = offer_leaf(heap, &query, link, is_shadow);
         } else if ((link = enter_instance(heap, &query, link))) {
             instance_depth = depth;
             continue;

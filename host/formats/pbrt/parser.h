@@ -128,7 +128,15 @@ void read_material(Parser *parser);
 void read_make_named_material(Parser *parser);
 void read_named_material(Parser *parser);
 
+// motion.c
+// Sets the mesh's positions, with any later keys, and its count of vertices.
+void get_positions(Parser *parser, Mesh *mesh);
+
+// strands.c. Returns whether there is anything to draw.
+bool get_strands(Parser *parser, Shape *shape);
+
 // shapes.c
+float *to_floats(Parser *parser, const Parameter *parameter);
 void read_shape(Parser *parser);
 // The RAY_ bits that "invisible" leaves.
 uint32_t get_visibility(Parser *parser);

@@ -4,7 +4,7 @@
 #include <float.h>
 #include <string.h>
 
-static float *to_floats(Parser *parser, const Parameter *parameter)
+float *to_floats(Parser *parser, const Parameter *parameter)
 {
     float *values = ALLOCATE(float, parameter->count, parser->error);
     for (size_t i = 0; values && i < parameter->count; ++i)
@@ -59,15 +59,10 @@ static bool has_vertex_attribute(const Parser *parser, const Mesh *mesh)
 
 static void get_mesh(Parser *parser, uint32_t face_size, Mesh *mesh)
 {
-    const Parameter *positions = find_parameter(&parser->parameters, "P", ANY_TRIPLE);
-    if (!positions || positions->count / 3 > MAX_MESH_ELEMENTS) {
-        PARSE_ERROR(parser, "Shape \"%s\" needs \"point3 P\", with at most %d vertices", parser->type,
-                    MAX_MESH_ELEMENTS);
+    mesh->face_size = face_size;
+    get_positions(parser, mesh);
+    if (parser_failed(parser))
         return;
-    }
-    *mesh = (Mesh){.positions = to_floats(parser, positions),
-                   .vertex_count = (uint32_t)(positions->count / 3),
-                   .face_size = face_size};
     get_indices(parser, mesh);
     mesh->normals = get_vertex_values(parser, mesh, "N", ANY_TRIPLE, 3);
     mesh->tangents = face_size == 3 ? get_vertex_values(parser, mesh, "S", ANY_TRIPLE, 3) : NULL;
@@ -139,7 +134,9 @@ static bool get_geometry(Parser *parser, Shape *shape)
         ignore_parameters(&parser->parameters, "displacement edgelength");
         return true;
     }
-    if (type_is(parser, "curve curves points subdivision nurbs mesh cone paraboloid hyperboloid heightfield"))
+    if (type_is(parser, "curve curves points"))
+        return get_strands(parser, shape);
+    if (type_is(parser, "subdivision nurbs mesh cone paraboloid hyperboloid heightfield"))
         warn_not_built(parser, "it is left out");
     else
         refuse_unknown_type(parser, "trianglemesh plymesh bilinearmesh sphere cylinder disk");
@@ -166,5 +163,5 @@ void read_shape(Parser *parser)
     if (is_drawn)
         get_attributes(parser, &shape);
     if (!is_drawn || parser_failed(parser) || !APPEND(parser->scene->shapes, shape, parser->error))
-        free_mesh(&shape.mesh);
+        free_shape(&shape);
 }

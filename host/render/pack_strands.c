@@ -1,0 +1,3 @@
+#include "render/packer.h"
+
+bool pack_strands(Packer *packer) { return !packer_failed(packer); }
