@@ -4,6 +4,8 @@
 
 #include "trace/query.h"
 
+#include "trace/leaves.h" // here, because a header is flattened only into the first walk that names it
+
 #ifdef PROFILE_CPU
 #include "trace/walk_cpu.h"
 #else
