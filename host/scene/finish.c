@@ -1,6 +1,7 @@
 #include "scene/finish.h"
 
 #include "scene/attributes.h"
+#include "scene/motion.h"
 
 // Products of two coordinates and a distance must fit a float.
 static const double MAX_COORDINATE = 1e12;
@@ -130,6 +131,9 @@ static bool settle_mixes(Scene *scene, Error *error)
 static bool settle_shape(Scene *scene, Shape *shape, Warnings *warnings, Error *error)
 {
     const SceneMaterial *material = scene->materials.items + shape->material - 1;
+    if (shape->velocity &&
+        !apply_velocity(scene, &shape->mesh, shape->velocity, shape->velocity_count, shape->place, error))
+        return false;
     fold_input(scene, &shape->alpha);
     if (!shape->emission.is_on && !input_is_zero(material->emission))
         shape->emission = (Emission){input_value(material->emission), material->emission.texture, 0, true, true, 0};
@@ -173,7 +177,7 @@ static bool measure(Scene *scene, Error *error)
     scene->bounds = objects[0];
     for (size_t i = 0; i < scene->instances.count; ++i) {
         const SceneInstance *instance = scene->instances.items + i;
-        Bounds bounds = transform_bounds(&instance->to_world, objects[instance->object]);
+        Bounds bounds = instance_bounds(scene, instance, objects[instance->object]);
         check_reach(bounds, instance->place, error);
         scene->bounds = bounds_union(scene->bounds, bounds);
     }

@@ -54,8 +54,10 @@ typedef struct {
     Transform to_world;
     Mesh mesh;
     Strands strands;
-    bool is_diced;         // it is traced as grids
-    const char *mesh_file; // where `mesh` comes from, if it is not in the scene's text
+    bool is_diced;          // it is traced as grids
+    const char *mesh_file;  // where `mesh` comes from, if it is not in the scene's text
+    const double *velocity; // for that file's vertices
+    size_t velocity_count;
     double radius, inner_radius, z_min, z_max, phi_max;
     uint32_t material;
     uint32_t object; // 0 is the world
@@ -77,6 +79,8 @@ typedef struct {
     uint32_t object;
     uint32_t visible_to;
     Place place;
+    const Transform *keys;       // if it moves, from `to_world` on as these do from their first
+    const Transform *inner_keys; // if the object moves within its own space as well
 } SceneInstance;
 
 typedef struct {
@@ -106,6 +110,8 @@ typedef struct {
     ARRAY(Binding) bindings;
     uint32_t fog; // a binding
     uint32_t object_count;
+    const double *key_times; // NULL stands for 0 and 1
+    uint32_t key_time_count;
     Bounds bounds;
     Pool texts; // and the values of shaders
 } Scene;

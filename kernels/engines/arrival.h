@@ -38,10 +38,13 @@ INLINE void add_emission(Tracer tracer, const Path *path, Ray ray, Hit hit, cons
     global const Light *light = scene_light(heap, first + point->surface->first_light + point->face);
     if (path->pdf > 0 && !light_can_be_hit(light))
         return;
-    float3 radiance = emitted_radiance(heap, light, point, ray.direction);
+    float3 from = ray.origin;
+    SurfacePoint at = *point;
+    float density = light_track(light) ? unpose_hit(heap, light_track(light), &ray, &hit.t, &at) : 1;
+    float3 radiance = emitted_radiance(heap, light, &at, ray.direction);
     float light_pdf = 0;
     if (path->pdf > 0 && largest(radiance) > 0)
-        light_pdf = light_chance(heap, light, ray.origin, path->last_normal) *
+        light_pdf = light_chance(heap, light, from, path->last_normal) * density *
                     area_light_pdf(heap, light, ray.origin, ray.direction, hit.t);
     add_found_light(tracer, path, radiance, light_pdf);
 }

@@ -10,11 +10,11 @@ typedef struct {
     float3 normal; // of any length and side
 } Corner;
 
-INLINE Corner triangle_corner(Heap heap, Hit hit, float3 p)
+INLINE Corner triangle_corner(Heap heap, Hit hit, float3 p, float time)
 {
-    global const TriangleLeaf *leaf = BVH_RECORD(heap, TriangleLeaf, hit.leaf);
-    float3 first = leaf_corner(leaf, hit.lane, 0);
-    float3 edge1 = leaf_corner(leaf, hit.lane, 1) - first, edge2 = leaf_corner(leaf, hit.lane, 2) - first;
+    LeafKeys keys = leaf_keys(heap, hit.leaf, time);
+    float3 first = corner_between(keys, hit.lane, 0);
+    float3 edge1 = corner_between(keys, hit.lane, 1) - first, edge2 = corner_between(keys, hit.lane, 2) - first;
     float3 product = exact_cross(edge1, edge2);
     float scale = 1 / largest(abs3(product));
     float2 along = edge_shares((p - first) * scale, edge1, edge2, product * scale);
@@ -36,10 +36,10 @@ INLINE Corner patch_corner(global const Patch *patch, float3 p)
     return (Corner){(float4)(1 - st.x, st.x, 1 - st.x, st.x) * (float4)(1 - st.y, 1 - st.y, st.y, st.y), normal};
 }
 
-INLINE Corner find_corner(Heap heap, Hit hit, float3 p)
+INLINE Corner find_corner(Heap heap, Hit hit, float3 p, float time)
 {
     if (hit_triangle(hit))
-        return triangle_corner(heap, hit, p);
+        return triangle_corner(heap, hit, p, time);
     global const AnalyticShape *shape = BVH_RECORD(heap, AnalyticShape, hit.leaf);
     if (shape->kind == SHAPE_PATCH)
         return patch_corner(&shape->as.patch, p);
@@ -55,16 +55,17 @@ OUTLINE void store_corners(Heap heap, Level level, Hit hit, global const Surface
     uint4 vertices = hit_triangle(hit) ? (uint4)(vload3(0, triangle_record(heap, hit)->vertices), 0)
                                        : vload4(0, BVH_RECORD(heap, AnalyticShape, hit.leaf)->as.patch.vertices);
     *words_at(level, LEVEL_VERTICES) = vertices;
-    global const Instance *instance = HEAP_RECORD(heap, Instance, hit.instance);
+    float time = field_at(level, LEVEL_DIRECTION)->w;
     float3 own_normal = 0;
     for (uint k = 0; k < 3; ++k) {
         float3 p = field_at(level, LEVEL_POSITION)->xyz + (k ? corner_step(level, k).xyz : 0);
-        Corner corner = find_corner(heap, hit, hit.instance ? transform_point(&instance->to_object, p) : p);
+        Corner corner = find_corner(heap, hit, into_instance(heap, hit.instance, time, AS_POINT, p), time);
         *field_at(level, LEVEL_WEIGHTS + k) = corner.weights;
-        float3 normal = surface->normals
-                            ? blend_vectors(heap, surface->normals, vertices, corner.weights, !hit_triangle(hit))
-                            : corner.normal;
-        normal = unit_or(hit.instance ? transform_transposed(&instance->to_object, normal) : normal, 0);
+        float3 normal = !surface->normals   ? corner.normal
+                        : hit_triangle(hit) ? blend_normals(heap, surface->normals, leaf_keys(heap, hit.leaf, time),
+                                                            vertices, corner.weights)
+                                            : blend_vectors(heap, surface->normals, vertices, corner.weights, true);
+        normal = unit_or(out_of_instance(heap, hit.instance, time, AS_NORMAL, normal), 0);
         normal = times_sign3(normal, dot3(normal, field_at(level, LEVEL_NORMAL)->xyz));
         own_normal = k ? own_normal : normal;
         if (k)

@@ -164,7 +164,7 @@ INLINE void choose_light_point(Tracer tracer, Vertex *vertex)
         consult_light(tracer, vertex);
     else
 #endif
-        vertex->sample = sample_light(tracer.heap, light, vertex->point.position, vertex->random.s45);
+        vertex->sample = sample_light(tracer.heap, light, vertex->point.position, vertex->ray.time, vertex->random.s45);
 }
 
 // A shading normal can reflect light through the true surface, or transmit it to the viewer's own side.

@@ -40,7 +40,7 @@ INLINE void start_path(Heap heap, Segment segment, global const Frame *frame, gl
     float8 u = random8(heap, sequence, STREAM_CAMERA, 0);
     float2 position =
         (float2)((float)pixel.x + sample_filter(film, 0, u.s0), (float)pixel.y + sample_filter(film, 1, u.s1)) + 0.5F;
-    store_ray(segment, index, PATH_RAY, camera_ray(&frame->camera, position, u.s45, u.s2), (Hit){0});
+    store_ray(segment, index, PATH_RAY, camera_ray(heap, &frame->camera, position, u.s45, u.s2), (Hit){0});
     Path path = {.throughput = 1,
                  .sample = sample,
                  .sequence = sequence,

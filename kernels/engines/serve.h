@@ -122,11 +122,11 @@ INLINE bool cull_light(Level level)
 }
 
 // An even sky is sampled only within the cone.
-INLINE LightSample sample_for_cone(Heap heap, global const Light *light, float3 from, float4 cone, uint manner,
-                                   float2 u)
+INLINE LightSample sample_for_cone(Heap heap, global const Light *light, float3 from, float time, float4 cone,
+                                   uint manner, float2 u)
 {
     if (light->kind != LIGHT_SKY || !(cone.w > -1 && length_squared(cone.xyz) > 0))
-        return sample_light(heap, light, from, u);
+        return sample_light(heap, light, from, time, u);
     bool by_cosine = manner & ASKED_BY_COSINE;
     float3 w = by_cosine ? sample_cosine(u) : sample_cap(u * ALMOST_ONE, 1 - cone.w);
     return (LightSample){from_basis(basis_around(cone.xyz), w), light->colour.xyz, 0,
@@ -152,7 +152,8 @@ INLINE bool look_at_light(const Errand *errand, uint4 request, uint context)
         return false;
     }
     float3 from = field_at(level, LEVEL_LIGHT_FROM)->xyz;
-    LightSample sample = sample_for_cone(heap, light, from, *field_at(level, LEVEL_LIGHT_CONE), request.w, u.xy);
+    LightSample sample = sample_for_cone(heap, light, from, field_at(level, LEVEL_DIRECTION)->w,
+                                         *field_at(level, LEVEL_LIGHT_CONE), request.w, u.xy);
     bool is_far = light_is_far(light), is_valid = sample.pdf * pick.chance > 0;
     *field_at(level, LEVEL_LIGHT_COLOUR) =
         (float4)(keep_if(sample.radiance * (INVERSE_PI / (sample.pdf * pick.chance)), is_valid), 0);

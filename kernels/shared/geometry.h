@@ -111,6 +111,8 @@ typedef struct {
     u32 rank;       // from 1, in the scene's order
     u32 first_light;
     Affine to_render;
+    Address track; // if it moves, in place of both transforms
+    u32 padding[3];
 } Instance;
 
 enum {

@@ -22,6 +22,9 @@ typedef struct {
     u32 light_group_count; // 0 unless the path tracer samples all lights
     u32 has_see_through;
     float motion_start, motion_rate; // (time - start) * rate runs from 0 at the first key to 1 at the last
+    float drift_start, drift_rate;   // the same over the shutter. The rate is 0 if nodes have no NodeDrift
+    Address camera_track;
+    u32 padding;
 
     Affine srgb_to_film_space;
     ShadingHeader shading;

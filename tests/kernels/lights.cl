@@ -24,7 +24,7 @@ PROBE(sample, float4, float8)
     float3 from = input[0].xyz;
     PROBE_FOR(i)
     {
-        LightSample sample = sample_light(heap, light, from, input[1 + i].xy);
+        LightSample sample = sample_light(heap, light, from, 0, input[1 + i].xy);
         float pdf = light_is_far(light) ? far_radiance(heap, light, sample.direction).w
                                         : steep_pdf(heap, light, from, sample.direction, length3(sample.target - from));
         output[i] = (float8)(sample.direction, pdf > 0 ? sample.pdf : 0, (float4)(pdf));
@@ -84,7 +84,7 @@ PROBE(rate, float4, float4)
     PROBE_FOR(i)
     {
         global const Light *light = scene_light(heap, i);
-        LightSample sample = sample_light(heap, light, input[0].xyz, input[2 + i].yz);
+        LightSample sample = sample_light(heap, light, input[0].xyz, 0, input[2 + i].yz);
         float cosine = length_squared(input[1].xyz) > 0 ? dot3(sample.direction, input[1].xyz) : 1;
         output[i] = (float4)(light_chance(heap, light, input[0].xyz, input[1].xyz), sample.radiance.x * cosine, 0, 0);
     }

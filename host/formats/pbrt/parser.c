@@ -81,6 +81,7 @@ static void read_import(Parser *parser)
         }
     }
     GraphicsState before = parser->state;
+    parser->unshared_keys = NULL;
     include(parser, resolve_path(parser, parser->type));
     parser->state = before;
 }
@@ -88,7 +89,8 @@ static void read_import(Parser *parser)
 static void read_world_begin(Parser *parser)
 {
     parser->in_world = true;
-    parser->state.active_keys = 3;
+    settle_camera(parser);
+    parser->state.active_key = 0;
     read_identity(parser);
     name_coordinate_system(parser, "world", parser->state.transform);
     if (!parser->has_film)
@@ -232,6 +234,7 @@ static bool check_ending(Parser *parser)
 static void free_parser(Parser *parser)
 {
     free(parser->stack.items);
+    free(parser->carriers.items);
     free(parser->coordinate_systems.items);
     table_free(&parser->coordinate_system_names);
     table_free(&parser->image_keys);
@@ -256,7 +259,7 @@ bool read_pbrt(const char *path, Scene *scene, Warnings *warnings, Error *error)
                      .warnings = warnings,
                      .error = error,
                      .path = path,
-                     .state = {.active_keys = 3, .space = &SRGB},
+                     .state = {.space = &SRGB},
                      .materials.kind = "material",
                      .objects.kind = "object",
                      .float_textures.kind = "float texture",
@@ -265,7 +268,7 @@ bool read_pbrt(const char *path, Scene *scene, Warnings *warnings, Error *error)
     add_default_material(&parser);
     read_directives(&parser, name, text);
     free(text.bytes);
-    bool done = check_ending(&parser) && resolve_shader_strings(&parser);
+    bool done = check_ending(&parser) && place_carriers(&parser) && resolve_shader_strings(&parser);
     free_parser(&parser);
     return done && load_assets(scene, warnings, error) && finish_scene(scene, warnings, error);
 }

@@ -64,10 +64,11 @@ static void get_mesh(Parser *parser, uint32_t face_size, Mesh *mesh)
     if (parser_failed(parser))
         return;
     get_indices(parser, mesh);
-    mesh->normals = get_vertex_values(parser, mesh, "N", ANY_TRIPLE, 3);
+    if (!get_normal_keys(parser, mesh))
+        mesh->normals = get_vertex_values(parser, mesh, "N", ANY_TRIPLE, 3);
     mesh->tangents = face_size == 3 ? get_vertex_values(parser, mesh, "S", ANY_TRIPLE, 3) : NULL;
     mesh->uvs = get_vertex_values(parser, mesh, has_parameter(&parser->parameters, "uv") ? "uv" : "st", ANY_PAIR, 2);
-    if (face_size == 4 && !parser_failed(parser) && !has_vertex_attribute(parser, mesh))
+    if (face_size == 4 && !parser_failed(parser) && (mesh->later_keys || !has_vertex_attribute(parser, mesh)))
         simplify_patches(mesh, parser->error);
 }
 
@@ -129,6 +130,7 @@ static bool get_geometry(Parser *parser, Shape *shape)
     }
     if (type_is(parser, "plymesh")) {
         shape->mesh_file = get_required_path(parser, "filename");
+        get_file_velocity(parser, shape);
         if (has_parameter(&parser->parameters, "displacement"))
             PARSE_WARNING(parser, "the displacement of a plymesh is not supported: the mesh is drawn as it is");
         ignore_parameters(&parser->parameters, "displacement edgelength");
@@ -148,7 +150,7 @@ void read_shape(Parser *parser)
     read_typed(parser, TARGET_SHAPE);
     const GraphicsState *state = &parser->state;
     Shape shape = {.kind = SHAPE_MESH,
-                   .to_world = current_transform(parser),
+                   .to_world = state->transform.first,
                    .material = state->material,
                    .object = state->object,
                    .emission = state->emission,
@@ -162,6 +164,8 @@ void read_shape(Parser *parser)
     bool is_drawn = get_geometry(parser, &shape);
     if (is_drawn)
         get_attributes(parser, &shape);
+    if (is_drawn)
+        set_shape_in_motion(parser, &shape);
     if (!is_drawn || parser_failed(parser) || !APPEND(parser->scene->shapes, shape, parser->error))
         free_shape(&shape);
 }
