@@ -8,7 +8,8 @@ typedef struct {
     Layout *layout;
     NodeFormat format;
     Heap *heap;
-    Lanes **vertices; // of each triangle mesh, in its part's space; rounded once, so that faces share them
+    Lanes **vertices;     // of each triangle mesh, in its part's space; rounded once, so that faces share them
+    uint32_t *later_keys; // of each shape. NULL unless something moves
     Error *error;
 } Build;
 
@@ -17,6 +18,7 @@ typedef struct {
     Address nodes;
     uint32_t *leaf_links;
     Address *records;
+    BoxSweep *leaf_sweeps, *branch_sweeps; // if something moves
 } PartBuild;
 
 static bool has_tree(const Part *part) { return part->is_placed && part->visible_to; }
@@ -33,16 +35,20 @@ static size_t count_primitives(const Layout *layout, uint32_t index)
     return entry->has_own_leaves ? entry->leaf_count : shape_faces(layout->scene->shapes.items + index);
 }
 
+static double shutter_middle(const Scene *scene) { return (shutter_start(scene) + shutter_end(scene)) / 2; }
+
 static bool gather_triangles(Build *build, uint32_t index, Primitive *primitives, Error *error)
 {
-    const Mesh *mesh = &build->layout->scene->shapes.items[index].mesh;
+    const Scene *scene = build->layout->scene;
+    const Mesh *mesh = &scene->shapes.items[index].mesh;
+    size_t count = mesh->vertex_count * ((size_t)mesh->later_keys + 1);
     Transform transform = shape_to_part(build->layout, index);
-    Lanes *vertices = build->vertices[index] = ALLOCATE(Lanes, mesh->vertex_count, error);
+    Lanes *vertices = build->vertices[index] = ALLOCATE(Lanes, count, error);
     if (!vertices)
         return false;
-#pragma omp taskloop default(shared) grainsize(GRAIN) if (mesh->vertex_count > GRAIN)
-    for (uint32_t vertex = 0; vertex < mesh->vertex_count; ++vertex) {
-        Vec3 p = transform_point(&transform, mesh_position(mesh, vertex));
+#pragma omp taskloop default(shared) grainsize(GRAIN) if (count > GRAIN)
+    for (size_t vertex = 0; vertex < count; ++vertex) {
+        Vec3 p = transform_point(&transform, vec_load(mesh->positions + 3 * vertex));
         vertices[vertex] = (Lanes){(float)p.x, (float)p.y, (float)p.z, 0};
     }
 #pragma omp taskloop default(shared) grainsize(GRAIN) if (mesh->face_count > GRAIN)
@@ -50,6 +56,9 @@ static bool gather_triangles(Build *build, uint32_t index, Primitive *primitives
         Lanes a = vertices[mesh_vertex(mesh, face, 0)], b = vertices[mesh_vertex(mesh, face, 1)],
               c = vertices[mesh_vertex(mesh, face, 2)];
         primitives[face].box = (Box){lanes_min(a, lanes_min(b, c)), lanes_max(a, lanes_max(b, c))};
+        if (mesh->later_keys)
+            primitives[face].box =
+                vertices_box(scene, mesh, vertices, mesh->indices + 3 * (size_t)face, 3, shutter_middle(scene));
         primitives[face].source = index;
         primitives[face].face = face;
     }
@@ -79,6 +88,16 @@ static bool gather_shape(Build *build, uint32_t index, Primitive *primitives, Er
     return true;
 }
 
+static Bounds middle_bounds(const Layout *layout, const Placement *placement)
+{
+    Transform pose = placement->to_render;
+    if (placement->mover) {
+        Route route = placement_route(layout, placement);
+        pose = route_pose(&route, shutter_middle(layout->scene));
+    }
+    return transform_bounds(&pose, layout->parts.items[placement->part].bounds);
+}
+
 static bool gather_primitives(Build *build, const Part *part, Tree *tree, Error *error)
 {
     const Layout *layout = build->layout;
@@ -89,6 +108,7 @@ static bool gather_primitives(Build *build, const Part *part, Tree *tree, Error 
         count += is_traced(layout, layout->placements.items + i);
     if (!create_tree(tree, count, error))
         return false;
+    tree->families = build->later_keys;
     Primitive *next = tree->primitives;
     for (size_t i = 0; i < part->shape_count; ++i) {
         if (!gather_shape(build, part->shapes[i], next, error))
@@ -98,11 +118,59 @@ static bool gather_primitives(Build *build, const Part *part, Tree *tree, Error 
     for (uint32_t i = 0; i < placements; ++i) {
         const Placement *placement = layout->placements.items + i;
         if (is_traced(layout, placement))
-            *next++ =
-                make_primitive(transform_bounds(&placement->to_render, layout->parts.items[placement->part].bounds),
-                               SOURCE_PLACEMENT, i);
+            *next++ = make_primitive(middle_bounds(layout, placement), SOURCE_PLACEMENT, i);
     }
     return true;
+}
+
+static const BinaryNode *leaf_node(const Tree *tree, size_t leaf) { return tree->nodes + tree->leaves.items[leaf]; }
+
+static uint32_t later_keys_of(const Build *build, const Primitive *primitive)
+{
+    return build->later_keys && !(primitive->source & PRIMITIVE_SOLITARY) ? build->later_keys[primitive->source] : 0;
+}
+
+static BoxSweep primitive_sweep(const Build *build, const Primitive *primitive)
+{
+    const Layout *layout = build->layout;
+    if (primitive->source == SOURCE_PLACEMENT && layout->placements.items[primitive->face].mover) {
+        const Placement *placement = layout->placements.items + primitive->face;
+        Route route = placement_route(layout, placement);
+        return round_sweep(route_sweep(&route, layout->parts.items[placement->part].bounds));
+    }
+    if (!later_keys_of(build, primitive))
+        return (BoxSweep){primitive->box, primitive->box};
+    const Mesh *mesh = &layout->scene->shapes.items[primitive->source].mesh;
+    return vertices_sweep(layout->scene, mesh, build->vertices[primitive->source],
+                          mesh->indices + 3 * (size_t)primitive->face, 3);
+}
+
+static BoxSweep child_sweep(const PartBuild *plan, const Branch *branch, uint32_t k)
+{
+    return (plan->tree.nodes[branch->children[k]].count ? plan->leaf_sweeps : plan->branch_sweeps)[branch->targets[k]];
+}
+
+static void sweep_tree(const Build *build, PartBuild *plan, Error *error)
+{
+    const Tree *tree = &plan->tree;
+    plan->leaf_sweeps = ALLOCATE(BoxSweep, tree->leaves.count, error);
+    plan->branch_sweeps = ALLOCATE(BoxSweep, tree->branches.count, error);
+    if (!plan->leaf_sweeps || !plan->branch_sweeps)
+        return;
+#pragma omp taskloop default(shared) grainsize(GRAIN) if (tree->leaves.count > GRAIN)
+    for (size_t leaf = 0; leaf < tree->leaves.count; ++leaf) {
+        const BinaryNode *node = leaf_node(tree, leaf);
+        BoxSweep sweep = {empty_box(), empty_box()};
+        for (uint32_t k = 0; k < node->count; ++k)
+            sweep = sweep_union(sweep, primitive_sweep(build, tree->primitives + node->first + k));
+        plan->leaf_sweeps[leaf] = sweep;
+    }
+    for (size_t position = tree->branches.count; position-- > 0;) {
+        BoxSweep sweep = {empty_box(), empty_box()};
+        for (uint32_t k = 0; k < tree->branches.items[position].count; ++k)
+            sweep = sweep_union(sweep, child_sweep(plan, tree->branches.items + position, k));
+        plan->branch_sweeps[position] = sweep;
+    }
 }
 
 static void plan_part(Build *build, const Part *part, PartBuild *plan)
@@ -113,12 +181,17 @@ static void plan_part(Build *build, const Part *part, PartBuild *plan)
     if (gather_primitives(build, part, &plan->tree, &cause) && build_tree(&plan->tree, &cause)) {
         plan->leaf_links = ALLOCATE(uint32_t, plan->tree.leaves.count, &cause);
         plan->records = ALLOCATE(Address, plan->tree.leaves.count, &cause);
+        if (build->later_keys)
+            sweep_tree(build, plan, &cause);
     }
     if (cause.status != STATUS_OK)
         forward_error(build->error, &cause, (Place){0});
 }
 
-static const BinaryNode *leaf_node(const Tree *tree, size_t leaf) { return tree->nodes + tree->leaves.items[leaf]; }
+static size_t node_stride(const Build *build)
+{
+    return node_size(build->format) + (build->later_keys ? sizeof(NodeDrift) : 0);
+}
 
 static bool allocate_part(Build *build, Part *part, PartBuild *plan)
 {
@@ -128,17 +201,18 @@ static bool allocate_part(Build *build, Part *part, PartBuild *plan)
     const Tree *tree = &plan->tree;
     if (!has_tree(part))
         return true;
-    part->root = plan->nodes = heap_allocate(build->heap, tree->branches.count * node_size(build->format),
-                                             node_size(build->format), build->error);
+    part->root = plan->nodes =
+        heap_allocate(build->heap, tree->branches.count * node_stride(build), node_size(build->format), build->error);
     for (size_t leaf = 0; leaf < tree->leaves.count && build->error->status == STATUS_OK; ++leaf) {
         const Primitive *first = tree->primitives + leaf_node(tree, leaf)->first;
         uint32_t source = first->source;
         uint32_t kind = source == SOURCE_PLACEMENT    ? BVH_INSTANCE
                         : source & PRIMITIVE_SOLITARY ? BVH_ANALYTIC
                                                       : BVH_TRIANGLES;
-        plan->leaf_links[leaf] = kind | (source == SOURCE_OWN_LEAF ? first->face
-                                                                   : heap_allocate(build->heap, leaf_sizes[kind],
-                                                                                   BVH_ALIGNMENT, build->error));
+        size_t size = leaf_sizes[kind] * (later_keys_of(build, first) + 1);
+        plan->leaf_links[leaf] =
+            kind |
+            (source == SOURCE_OWN_LEAF ? first->face : heap_allocate(build->heap, size, BVH_ALIGNMENT, build->error));
     }
     for (size_t leaf = 0; leaf < tree->leaves.count && build->error->status == STATUS_OK; ++leaf)
         if ((plan->leaf_links[leaf] & BVH_KIND_BITS) == BVH_TRIANGLES)
@@ -151,21 +225,29 @@ static void write_triangles(const Build *build, const Primitive *primitives, uin
                             TriangleLeaf *leaf)
 {
     TriangleRecord *record = heap_at(build->heap, records);
+    uint32_t later_keys = later_keys_of(build, primitives);
     for (uint32_t lane = 0; lane < count; ++lane, ++record) {
         uint32_t index = primitives[lane].source;
         const ShapeEntry *entry = build->layout->shapes + index;
+        const Mesh *mesh = &build->layout->scene->shapes.items[index].mesh;
         record->surface = entry->surface;
         record->face = primitives[lane].face;
         for (uint32_t corner = 0; corner < 3; ++corner) {
-            uint32_t vertex = record->vertices[corner] =
-                mesh_vertex(&build->layout->scene->shapes.items[index].mesh, record->face, corner);
-            for (int axis = 0; axis < 3; ++axis)
-                leaf->axes[axis].coordinates[corner * LEAF_TRIANGLES + lane] = build->vertices[index][vertex][axis];
+            uint32_t vertex = record->vertices[corner] = mesh_vertex(mesh, record->face, corner);
+            for (size_t key = 0; key <= later_keys; ++key)
+                for (int axis = 0; axis < 3; ++axis)
+                    leaf[key].axes[axis].coordinates[corner * LEAF_TRIANGLES + lane] =
+                        build->vertices[index][key * mesh->vertex_count + vertex][axis];
         }
         leaf->axes[LEAF_WORD_SEE_THROUGH].word |= (uint32_t)entry->is_see_through << lane;
     }
     leaf->axes[LEAF_WORD_RECORDS].word = records;
     leaf->axes[LEAF_WORD_PRESENT].word = (1U << count) - 1;
+    leaf->axes[LEAF_WORD_SEE_THROUGH].word |= later_keys << LEAF_KEYS_SHIFT;
+    // Kernels blend the words along with the coordinates, and a difference there would be a slow denormal.
+    for (size_t key = 1; key <= later_keys; ++key)
+        for (int axis = 0; axis < 3; ++axis)
+            leaf[key].axes[axis].word = leaf->axes[axis].word;
 }
 
 static void write_analytic(const Layout *layout, const Primitive *primitive, AnalyticShape *leaf)
@@ -185,7 +267,8 @@ static void write_instance(const Layout *layout, uint32_t index, Instance *leaf)
     invert(&placement->to_render, &inverse);
     *leaf = (Instance){to_affine(inverse),     part->root,
                        placement->visible_to,  index + 1,
-                       placement->first_light, to_affine(placement->to_render)};
+                       placement->first_light, to_affine(placement->to_render),
+                       placement->track,       {0}};
 }
 
 static void write_leaf(const Build *build, const PartBuild *plan, size_t leaf)
@@ -207,11 +290,14 @@ static void write_leaf(const Build *build, const PartBuild *plan, size_t leaf)
 static void write_branch(const Build *build, const PartBuild *plan, size_t position)
 {
     const Branch *branch = plan->tree.branches.items + position;
-    uint32_t links[BVH_WIDTH], stride = (uint32_t)(node_size(build->format) / HEAP_UNIT);
+    uint32_t links[BVH_WIDTH], stride = (uint32_t)(node_stride(build) / HEAP_UNIT);
+    BoxSweep sweeps[BVH_WIDTH];
+    for (uint32_t k = 0; build->later_keys && k < branch->count; ++k)
+        sweeps[k] = child_sweep(plan, branch, k);
     for (uint32_t k = 0; k < branch->count; ++k)
         links[k] = plan->tree.nodes[branch->children[k]].count ? plan->leaf_links[branch->targets[k]]
                                                                : plan->nodes + branch->targets[k] * stride;
-    write_node(&plan->tree, branch, links, build->format,
+    write_node(&plan->tree, branch, links, build->later_keys ? sweeps : NULL, build->format,
                heap_at(build->heap, plan->nodes + (uint32_t)position * stride));
 }
 
@@ -248,19 +334,25 @@ static void build_parts(Build *build, PartBuild *plans)
 bool build_bvh(Layout *layout, NodeFormat format, Heap *heap, Error *error)
 {
     size_t shapes = layout->scene->shapes.count;
-    Build build = {layout, format, heap, ALLOCATE(Lanes *, shapes, error), error};
+    Build build = {layout, format, heap, ALLOCATE(Lanes *, shapes, error), NULL, error};
+    build.later_keys = heap_header(heap)->drift_rate > 0 ? ALLOCATE(uint32_t, shapes, error) : NULL;
+    for (size_t i = 0; build.later_keys && i < shapes; ++i)
+        build.later_keys[i] = layout->scene->shapes.items[i].mesh.later_keys;
     PartBuild *plans = ALLOCATE(PartBuild, layout->parts.count, error);
-    if (build.vertices && plans)
+    if (build.vertices && plans && error->status == STATUS_OK)
         build_parts(&build, plans);
     heap_header(heap)->bvh_root = layout->parts.items[0].root;
     for (size_t i = 0; plans && i < layout->parts.count; ++i) {
         free_tree(&plans[i].tree);
         free(plans[i].leaf_links);
         free(plans[i].records);
+        free(plans[i].leaf_sweeps);
+        free(plans[i].branch_sweeps);
     }
     for (size_t i = 0; build.vertices && i < shapes; ++i)
         free(build.vertices[i]);
     free((void *)build.vertices);
+    free(build.later_keys);
     free(plans);
     return error->status == STATUS_OK;
 }

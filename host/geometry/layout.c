@@ -57,9 +57,12 @@ static bool place_object(Layout *layout, const uint32_t *part_of_key, const Scen
         if (!number)
             continue;
         Part *part = layout->parts.items + number - 1;
-        Placement placement = {
-            number - 1, part->visible_to & instance->visible_to, 0,
-            compose(world_to_render(layout), compose(instance->to_world, translation(part->origin)))};
+        Placement placement = {number - 1,
+                               part->visible_to & instance->visible_to,
+                               0,
+                               compose(world_to_render(layout), compose(instance->to_world, translation(part->origin))),
+                               instance_moves(instance) ? instance : NULL,
+                               0};
         part->is_placed = true;
         if (!APPEND(layout->placements, placement, error))
             return false;
@@ -109,6 +112,12 @@ void set_own_leaves(Layout *layout, uint32_t shape, Primitive *leaves, size_t co
 }
 
 Transform world_to_render(const Layout *layout) { return translation(vec_scale(layout->origin, -1)); }
+
+Route placement_route(const Layout *layout, const Placement *placement)
+{
+    return make_route(layout->scene, placement->mover, layout->parts.items[placement->part].origin, layout->origin,
+                      placement->to_render);
+}
 
 Transform shape_to_part(const Layout *layout, uint32_t shape)
 {

@@ -6,7 +6,7 @@
 #define TESSERA_GEOMETRY_LAYOUT_H
 
 #include "geometry/tree.h"
-#include "scene/scene.h"
+#include "scene/motion.h"
 
 // The shapes of one object that are visible to the same rays. The first part is the top level, which
 // holds the world's ordinary shapes and every placement.
@@ -25,7 +25,9 @@ typedef struct {
     uint32_t part;
     uint32_t visible_to;
     uint32_t first_light;
-    Transform to_render;
+    Transform to_render;        // at the first key
+    const SceneInstance *mover; // its instance, if that moves
+    Address track;
 } Placement;
 
 // What the BVH's leaves record of a shape.
@@ -56,6 +58,8 @@ void free_layout(Layout *layout);
 void set_own_leaves(Layout *layout, uint32_t shape, Primitive *leaves, size_t count);
 
 Transform world_to_render(const Layout *layout);
+// Of a placement that moves.
+Route placement_route(const Layout *layout, const Placement *placement);
 Transform shape_to_part(const Layout *layout, uint32_t shape);
 
 // A quadric or a patch as kernels read it. Its surface is left for the caller to set.

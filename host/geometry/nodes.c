@@ -55,7 +55,8 @@ static void write_packed_planes(const Box *boxes, uint32_t count, PackedNode *no
     }
 }
 
-void write_node(const Tree *tree, const Branch *branch, const uint32_t *links, NodeFormat format, void *node)
+void write_node(const Tree *tree, const Branch *branch, const uint32_t *links, const BoxSweep *sweeps,
+                NodeFormat format, void *node)
 {
     NodeLinks *header = node;
     Box boxes[BVH_WIDTH];
@@ -65,6 +66,10 @@ void write_node(const Tree *tree, const Branch *branch, const uint32_t *links, N
     for (uint32_t k = 0; k < branch->count; ++k)
         boxes[k] = tree->nodes[branch->children[k]].box;
     order_children(boxes, branch->count, header->order);
+    for (uint32_t k = 0; sweeps && k < branch->count; ++k)
+        boxes[k] = sweeps[k].start;
+    if (sweeps)
+        write_drift(sweeps, branch->count, (NodeDrift *)((char *)node + node_size(format)));
     if (format == NODES_WIDE)
         write_wide_planes(boxes, branch->count, node);
     else

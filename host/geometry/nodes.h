@@ -2,7 +2,7 @@
 #ifndef TESSERA_GEOMETRY_NODES_H
 #define TESSERA_GEOMETRY_NODES_H
 
-#include "geometry/tree.h"
+#include "geometry/sweeps.h"
 
 typedef enum { NODES_WIDE, NODES_PACKED } NodeFormat;
 
@@ -11,7 +11,8 @@ static inline size_t node_size(NodeFormat format)
     return format == NODES_WIDE ? sizeof(WideNode) : sizeof(PackedNode);
 }
 
-// `links` are those of the branch's children.
-void write_node(const Tree *tree, const Branch *branch, const uint32_t *links, NodeFormat format, void *node);
+// `links` are those of the branch's children. So are `sweeps`, if the node is to have a NodeDrift after it.
+void write_node(const Tree *tree, const Branch *branch, const uint32_t *links, const BoxSweep *sweeps,
+                NodeFormat format, void *node);
 
 #endif

@@ -249,13 +249,22 @@ typedef struct {
 
 enum { STOCK_NODES = 128 };
 
+static bool is_one_family(const Tree *tree, const Range *range)
+{
+    const Primitive *primitives = tree->primitives + range->first;
+    for (size_t i = 1; tree->families && i < range->count; ++i)
+        if (tree->families[primitives[i].source] != tree->families[primitives->source])
+            return false;
+    return true;
+}
+
 static void build_node(Builder *builder, Stock *stock, BinaryNode *node, const Range *range, int depth)
 {
     Tree *tree = builder->tree;
     *node = (BinaryNode){.box = range->box};
     node->first = (uint32_t)range->first;
     node->count = (uint32_t)range->count;
-    if (range->tally >> 32 <= LEAF_TRIANGLES)
+    if (range->tally >> 32 <= LEAF_TRIANGLES && is_one_family(tree, range))
         return;
     Range sides[2] = {{.box = empty_box(), .centres = empty_box()}, {.box = empty_box(), .centres = empty_box()}};
     if (depth >= MAX_SAH_DEPTH ||

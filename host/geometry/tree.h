@@ -50,6 +50,7 @@ typedef struct {
 typedef struct {
     Primitive *primitives;
     size_t primitive_count;
+    const uint32_t *families; // if not NULL, by source: only primitives of one family share a leaf
     BinaryNode *nodes;
     ARRAY(Branch) branches; // the root first, and parents before their children
     ARRAY(uint32_t) leaves; // binary nodes

@@ -1,7 +1,7 @@
 // Light sources, and a light for each face of each emitting shape wherever it is placed.
 #include "render/light_image.h"
 #include "render/light_tree.h"
-#include "render/packer.h"
+#include "render/pack_motion.h"
 
 enum { MAX_LIGHTS = 1 << 28, PATCH_AREA_STEPS = 4, BOUNCES = RAY_DIFFUSE | RAY_GLOSSY | RAY_TRANSMISSION };
 
@@ -205,7 +205,8 @@ static void add_shape_lights(LightList *list, uint32_t index, const Placement *p
     Packer *packer = list->packer;
     const Shape *shape = packer->scene->shapes.items + index;
     const Emission *emission = &shape->emission;
-    Transform to_render = compose(placement->to_render, shape_to_part(&packer->layout, index));
+    LightMotion motion = begin_light_motion(packer, placement, index);
+    Transform to_render = motion.to_render;
 
     Light common = {.image = pack_texture(packer, emission->texture),
                     .surface = packer->layout.shapes[index].surface,
@@ -219,21 +220,24 @@ static void add_shape_lights(LightList *list, uint32_t index, const Placement *p
     *mean = *mean > 0 ? *mean : most(texture_brightness(packer, emission->texture), 1e-30);
     for (uint32_t face = 0; face < shape_faces(shape) && !packer_failed(packer); ++face) {
         Light light = common;
+        Shape copy;
+        const Shape *resting = resting_shape(&motion, face, &copy);
         LightReach reach = {.axis = {0, 0, 1},
                             .normal_angle = M_PI,
                             .emission_angle = M_PI / 2,
                             .is_two_sided = emission->is_two_sided};
-        double area = shape_has_triangles(shape) ? shape_triangle(shape, face, &to_render, &light, &reach)
+        double area = shape_has_triangles(shape) ? shape_triangle(resting, face, &to_render, &light, &reach)
                                                  : shape_analytic(packer, shape, face, &to_render, &light, &reach);
         double whole = area; // of the face as the scene gave it
         if (emission->power > 0 && shape->mesh.has_paired_faces)
-            whole += shape_triangle(shape, face ^ 1, &to_render, &(Light){0}, &(LightReach){0});
+            whole += shape_triangle(resting, face ^ 1, &to_render, &(Light){0}, &(LightReach){0});
         double unit_power = M_PI * whole * *mean * (emission->is_two_sided ? 2 : 1);
         Vec3 radiance =
             vec_scale(emission->radiance, emission->power > 0 && area > 0 ? emission->power / unit_power : 1);
         light.colour = vec_float4(radiance, 0);
         // A closed shape shows a quarter of its area, on average.
         reach.intensity = vec_mean(radiance) * *mean * area * (reach.normal_angle > 0 ? 0.25 : 1);
+        set_light_in_motion(packer, &motion, face, &light, &reach);
         list->reaches[list->count] = reach;
         list->lights[list->count++] = light;
     }

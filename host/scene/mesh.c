@@ -49,10 +49,11 @@ static bool give_unit_uvs(Mesh *mesh, Error *error)
 
 bool simplify_patches(Mesh *mesh, Error *error)
 {
-    if (!is_linear(mesh, mesh->positions, 3) || (mesh->normals && !is_linear(mesh, mesh->normals, 3)) ||
-        (mesh->uvs ? !is_linear(mesh, mesh->uvs, 2) : mesh->face_count != 1))
+    if (!mesh->later_keys &&
+        (!is_linear(mesh, mesh->positions, 3) || (mesh->normals && !is_linear(mesh, mesh->normals, 3)) ||
+         (mesh->uvs ? !is_linear(mesh, mesh->uvs, 2) : mesh->face_count != 1)))
         return true;
-    if (!mesh->uvs && !give_unit_uvs(mesh, error))
+    if (!mesh->uvs && mesh->face_count == 1 && !give_unit_uvs(mesh, error))
         return false;
     uint32_t *triangles = ALLOCATE(uint32_t, 6 * (size_t)mesh->face_count, error);
     if (!triangles)

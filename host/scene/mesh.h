@@ -18,6 +18,7 @@ typedef struct {
     uint32_t later_keys;   // `positions` has this many more copies, evenly spread over the scene's TransformTimes
     uint32_t face_size;    // 3, or 4 for patches with corners at (0, 0), (1, 0), (0, 1), (1, 1)
     bool has_paired_faces; // each two triangles were one quad
+    bool has_normal_keys;  // `normals` has the later keys too
 } Mesh;
 
 void free_mesh(Mesh *mesh);
@@ -33,6 +34,7 @@ static inline Vec3 mesh_position(const Mesh *mesh, uint32_t vertex)
 }
 
 // Turns patches into triangles, which trace and light better, if that changes neither shape nor uvs.
+// Those of a deforming mesh always become triangles.
 bool simplify_patches(Mesh *mesh, Error *error);
 
 // Writes count - 2 triangles that cover a polygon, concave or not. Uses `corners` up.

@@ -71,7 +71,7 @@ Bounds shape_bounds(const Shape *shape, const Transform *transform)
     if (shape->kind != SHAPE_MESH)
         return quadric_bounds(shape, transform);
     Bounds bounds = empty_bounds();
-    for (uint32_t vertex = 0; vertex < shape->mesh.vertex_count; ++vertex)
-        bounds = bounds_with(bounds, transform_point(transform, mesh_position(&shape->mesh, vertex)));
+    for (size_t i = 0; i < shape->mesh.vertex_count * ((size_t)shape->mesh.later_keys + 1); ++i)
+        bounds = bounds_with(bounds, transform_point(transform, vec_load(shape->mesh.positions + 3 * i)));
     return bounds;
 }

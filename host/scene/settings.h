@@ -31,9 +31,10 @@ typedef struct {
 } Filter;
 
 typedef struct {
-    Transform to_world;
-    uint32_t kind;        // CAMERA_
-    double field_of_view; // in degrees, across the screen window's span of -1 to 1
+    Transform to_world;    // when the shutter opens
+    const Transform *keys; // of that, if it moves
+    uint32_t kind;         // CAMERA_
+    double field_of_view;  // in degrees, across the screen window's span of -1 to 1
     double lens_radius, focal_distance;
     double aspect;    // 0 takes the image's
     double window[4]; // x0, x1, y0, y1; all 0 follows the aspect

@@ -2,7 +2,7 @@
 #ifndef KERNELS_LIGHTS_AREA_H
 #define KERNELS_LIGHTS_AREA_H
 
-#include "lights/sample.h"
+#include "lights/moving.h"
 #include "shade/surface.h"
 
 // The radiance that leaves `point` against `direction`, before alpha.
@@ -147,8 +147,14 @@ INLINE Spread sample_shape(Heap heap, global const Light *light, float3 from, fl
     return (Spread){2 * PI * depth, 0};
 }
 
-INLINE LightSample sample_area_light(Heap heap, global const Light *light, float3 from, float2 u)
+INLINE LightSample sample_area_light(Heap heap, global const Light *light, float3 from, float time, float2 u)
 {
+    Address track = light_track(light);
+    Pose pose;
+    if (track) {
+        pose = track_pose(heap, track, time);
+        from = unposed_point(&pose, from);
+    }
     SurfacePoint point = {.surface = HEAP_RECORD(heap, Surface, light->surface)};
     LightSample sample;
     Spread spread = light->kind == LIGHT_TRIANGLE ? sample_triangle(heap, light, from, u, &point)
@@ -163,7 +169,7 @@ INLINE LightSample sample_area_light(Heap heap, global const Light *light, float
         sample.radiance *= surface_alpha(heap, &point);
     point.error += 2 * POSITION_ERROR * distance;
     sample.target = departure_point(&point, -sample.direction);
-    return sample;
+    return track ? posed_sample(&pose, sample, point.face_normal) : sample;
 }
 
 // The density with which sample_area_light gives the ray's direction, when the ray hits the light at t.

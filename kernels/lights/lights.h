@@ -48,10 +48,10 @@ INLINE float light_chance(Heap heap, global const Light *light, float3 from, flo
     return (1 - scene->far_light_chance) * chance_in_tree(heap, light, from, normal);
 }
 
-INLINE LightSample sample_light(Heap heap, global const Light *light, float3 from, float2 u)
+INLINE LightSample sample_light(Heap heap, global const Light *light, float3 from, float time, float2 u)
 {
     if (light->kind <= LIGHT_SHAPE)
-        return sample_area_light(heap, light, from, u);
+        return sample_area_light(heap, light, from, time, u);
     return light_is_far(light) ? sample_far_light(heap, light, u) : sample_point_light(heap, light, from);
 }
 

@@ -6,6 +6,7 @@
 #include "shade/grid_surface.h"
 #include "shade/strand_surface.h"
 #include "shade/texture.h"
+#include "trace/pose.h"
 
 INLINE float3 vertex_vector(Heap heap, Address vectors, uint vertex)
 {
@@ -18,6 +19,15 @@ INLINE float3 blend_vectors(Heap heap, Address vectors, uint4 vertices, float4 w
                  vertex_vector(heap, vectors, vertices.y) * weights.y +
                  vertex_vector(heap, vectors, vertices.z) * weights.z;
     return is_quad ? sum + vertex_vector(heap, vectors, vertices.w) * weights.w : sum;
+}
+
+INLINE float3 blend_normals(Heap heap, Address normals, LeafKeys keys, uint4 vertices, float4 weights)
+{
+    vertices = vertices * (keys.later_keys + 1) + keys.position.key;
+    float3 normal = blend_vectors(heap, normals, vertices, weights, false);
+    return keys.later_keys
+               ? lerp3(normal, blend_vectors(heap, normals, vertices + 1, weights, false), keys.position.blend)
+               : normal;
 }
 
 INLINE float2 vertex_uv(Heap heap, global const Surface *surface, uint vertex, float2 otherwise)
@@ -35,21 +45,21 @@ INLINE void set_triangle_uv(Heap heap, SurfacePoint *point, uint4 vertices, floa
     set_tangents(point, edge1, edge2, along1, along2);
 }
 
-INLINE void locate_on_triangle(Heap heap, SurfacePoint *point, Hit hit, float3 near)
+INLINE void locate_on_triangle(Heap heap, SurfacePoint *point, Hit hit, float3 near, float time)
 {
-    global const TriangleLeaf *leaf = BVH_RECORD(heap, TriangleLeaf, hit.leaf);
+    LeafKeys keys = leaf_keys(heap, hit.leaf, time);
     global const TriangleRecord *record = triangle_record(heap, hit);
     global const Surface *surface = point->surface = HEAP_RECORD(heap, Surface, record->surface);
     point->face = record->face;
-    float3 corner = leaf_corner(leaf, hit.lane, 0);
-    float3 edge1 = leaf_corner(leaf, hit.lane, 1) - corner, edge2 = leaf_corner(leaf, hit.lane, 2) - corner;
+    float3 corner = corner_between(keys, hit.lane, 0);
+    float3 edge1 = corner_between(keys, hit.lane, 1) - corner, edge2 = corner_between(keys, hit.lane, 2) - corner;
     float4 weights = locate_in_plane(point, corner, edge1, edge2, near);
     if (!surface->normals && !(surface->flags & SURFACE_NEEDS_UV))
         return;
 
     uint4 vertices = (uint4)(record->vertices[0], record->vertices[1], record->vertices[2], 0);
     if (surface->normals)
-        set_vertex_normal(point, blend_vectors(heap, surface->normals, vertices, weights, false));
+        set_vertex_normal(point, blend_normals(heap, surface->normals, keys, vertices, weights));
     if (surface->flags & SURFACE_NEEDS_UV) {
         set_triangle_uv(heap, point, vertices, weights, edge1, edge2);
         if (surface->tangents) {
@@ -158,17 +168,35 @@ INLINE void move_out_of_instance(SurfacePoint *point, global const Instance *ins
     point->dpdv = transform_vector(&instance->to_render, point->dpdv);
 }
 
+INLINE void move_out_of_pose(SurfacePoint *point, const Pose *pose)
+{
+    float3 stretched = posed_normal(pose, point->face_normal);
+    float shrink = 1 / length3(stretched);
+    point->error = point->error * shrink + 2 * POSITION_ERROR * posed_reach(pose, point->position);
+    point->position = posed_point(pose, point->position);
+    point->face_normal = stretched * shrink;
+    point->normal = unit(posed_normal(pose, point->normal));
+    point->dpdu = posed_vector(pose, point->dpdu);
+    point->dpdv = posed_vector(pose, point->dpdv);
+}
+
 INLINE void locate_hit(Heap heap, Ray ray, Hit hit, SurfacePoint *point)
 {
     global const Instance *instance = HEAP_RECORD(heap, Instance, hit.instance);
-    if (hit.instance) {
+    Address track = instance_track(heap, hit.instance);
+    Pose pose;
+    if (track) {
+        pose = track_pose(heap, track, ray.time);
+        ray.origin = unposed_point(&pose, ray.origin);
+        ray.direction = unposed_vector(&pose, ray.direction);
+    } else if (hit.instance) {
         ray.origin = transform_point(&instance->to_object, ray.origin);
         ray.direction = transform_vector(&instance->to_object, ray.direction);
     }
     point->dpdu = point->dpdv = 0;
     point->uv = 0;
     if (hit_triangle(hit))
-        locate_on_triangle(heap, point, hit, ray.origin + hit.t * ray.direction);
+        locate_on_triangle(heap, point, hit, ray.origin + hit.t * ray.direction, ray.time);
 #ifdef FEATURE_GRIDS
     else if (BVH_RECORD(heap, AnalyticShape, hit.leaf)->kind == SHAPE_GRID)
         locate_on_grid(heap, point, hit, ray);
@@ -179,7 +207,9 @@ INLINE void locate_hit(Heap heap, Ray ray, Hit hit, SurfacePoint *point)
 #endif
     else
         locate_on_shape(heap, point, BVH_RECORD(heap, AnalyticShape, hit.leaf), ray.origin, ray.direction, hit.t);
-    if (hit.instance)
+    if (track)
+        move_out_of_pose(point, &pose);
+    else if (hit.instance)
         move_out_of_instance(point, instance);
 }
 

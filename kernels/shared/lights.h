@@ -37,11 +37,13 @@ typedef struct {
     Float4 corners[3];
     Float4 normal; // w: area
     u32 vertices[3];
+    Address track; // if it moves: from where it is at the first key
 } TriangleLight;
 
 typedef struct {
     Float4 sphere; // centre and radius
     Address shape; // an AnalyticShape in render space
+    Address track;
 } ShapeLight;
 
 typedef struct {

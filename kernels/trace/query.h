@@ -3,6 +3,7 @@
 #define KERNELS_TRACE_QUERY_H
 
 #include "trace/analytic.h"
+#include "trace/pose.h"
 #include "trace/ray.h"
 
 // Box distances are rounded. This, and the padding that the builder gives boxes, keeps every hit inside.
@@ -19,6 +20,7 @@ typedef struct {
     Address instance;
     uint kind;
     float time;
+    float drift;    // how far through the shutter that is
     Hit start, hit; // hit.t is the end of the ray's range
 } Query;
 
@@ -57,6 +59,29 @@ INLINE void begin_query(Query *query, Ray ray, Hit start)
     aim_query(query, ray.origin, ray.direction, 0);
 }
 
+INLINE bool nodes_drift(Heap heap)
+{
+#ifdef FEATURE_MOTION
+    return scene_header(heap)->drift_rate > 0;
+#else
+    (void)heap;
+    return false;
+#endif
+}
+
+INLINE void set_drift(Heap heap, Query *query)
+{
+    if (nodes_drift(heap))
+        query->drift = saturate1((query->time - scene_header(heap)->drift_start) * scene_header(heap)->drift_rate);
+}
+
+// What a node's drift adds to the distances of some of its planes, on top of `distance`.
+INLINE float8 add_drift(global const NodeDrift *drift, uint axis, uint side, float scale, float8 distance)
+{
+    float8 steps = convert_float8(*(global const uchar8 *)drift->planes[axis][side]);
+    return fma(fma(steps, drift->step, drift->base[axis]), scale, distance);
+}
+
 // Returns the root to walk, or 0 if the instance hides from this ray. Distances keep their meaning,
 // because the direction is not normalised again.
 INLINE uint enter_instance(Heap heap, Query *query, uint link)
@@ -64,8 +89,18 @@ INLINE uint enter_instance(Heap heap, Query *query, uint link)
     global const Instance *instance = BVH_RECORD(heap, Instance, link);
     if (!(instance->visible_to & query->kind))
         return 0;
-    aim_query(query, transform_point(&instance->to_object, query->origin.xyz),
-              transform_vector(&instance->to_object, query->direction.xyz), link - BVH_INSTANCE);
+    float3 origin = query->origin.xyz, direction = query->direction.xyz;
+    if (instance_track(heap, link - BVH_INSTANCE)) {
+        Pose pose = track_pose(heap, instance->track, query->time);
+        if (pose_is_flat(&pose))
+            return 0;
+        origin = unposed_point(&pose, origin);
+        direction = unposed_vector(&pose, direction);
+    } else {
+        origin = transform_point(&instance->to_object, origin);
+        direction = transform_vector(&instance->to_object, direction);
+    }
+    aim_query(query, origin, direction, link - BVH_INSTANCE);
     return instance->root;
 }
 
@@ -96,16 +131,25 @@ INLINE bool offer_hit(Heap heap, Query *query, float t, uint leaf, uint lane)
     return true;
 }
 
+INLINE float16 axis_between(LeafKeys keys, uint axis)
+{
+    float16 coordinates = ((global const float16 *)keys.before)[axis];
+#ifdef FEATURE_MOTION
+    coordinates = fma(((global const float16 *)keys.after)[axis] - coordinates, keys.position.blend, coordinates);
+#endif
+    return coordinates;
+}
+
 // A bit for each of the leaf's triangles that the ray's line passes through. After Woop, Benthin and Wald:
 // with the ray sheared onto an axis, two triangles compare the same two products for their shared edge,
 // so no ray slips between them.
 INLINE uint pierced_triangles(Heap heap, const Query *query, uint link)
 {
     global const TriangleLeaf *leaf = BVH_RECORD(heap, TriangleLeaf, link);
-    global const float16 *axes = (global const float16 *)leaf;
-    float16 z = axes[query->axes.z] - query->sheared_origin.z;
-    float16 x = fma(z, query->shear.x, axes[query->axes.x] - query->sheared_origin.x);
-    float16 y = fma(z, query->shear.y, axes[query->axes.y] - query->sheared_origin.y);
+    LeafKeys keys = leaf_keys(heap, link, query->time);
+    float16 z = axis_between(keys, query->axes.z) - query->sheared_origin.z;
+    float16 x = fma(z, query->shear.x, axis_between(keys, query->axes.x) - query->sheared_origin.x);
+    float16 y = fma(z, query->shear.y, axis_between(keys, query->axes.y) - query->sheared_origin.y);
     float16 a = x * y.s56789abcde01234f, b = y * x.s56789abcde01234f;
     uint sides = less_equal_bits16(a, b) | less_equal_bits16(b, a) << 16;
     sides &= sides >> LEAF_TRIANGLES & sides >> 2 * LEAF_TRIANGLES;
@@ -116,13 +160,13 @@ INLINE uint pierced_triangles(Heap heap, const Query *query, uint link)
 // Returns whether the query's hit changed.
 INLINE bool offer_triangles(Heap heap, Query *query, uint link, uint pierced)
 {
-    global const TriangleLeaf *leaf = BVH_RECORD(heap, TriangleLeaf, link);
+    LeafKeys keys = leaf_keys(heap, link, query->time);
     bool found = false;
     do {
         uint lane = lowest_bit(pierced);
-        float3 corner = leaf_corner(leaf, lane, 0);
+        float3 corner = corner_between(keys, lane, 0);
         // From the plane, not from barycentric weights: a floor's size then does not blur its height.
-        float3 normal = exact_cross(leaf_corner(leaf, lane, 1) - corner, leaf_corner(leaf, lane, 2) - corner);
+        float3 normal = exact_cross(corner_between(keys, lane, 1) - corner, corner_between(keys, lane, 2) - corner);
         float t = dot3(corner - query->origin.xyz, normal) / dot3(query->direction.xyz, normal);
         found |= offer_hit(heap, query, t, link, lane);
         pierced &= pierced - 1;

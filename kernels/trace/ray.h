@@ -8,7 +8,7 @@
 #include "base/heap.h"
 #include "base/maths.h"
 #include "base/segment.h"
-#include "shared/geometry.h"
+#include "shared/motion.h"
 
 enum { RAY_ORIGIN, RAY_DIRECTION, RAY_HIT };
 
@@ -79,6 +79,36 @@ INLINE float3 leaf_corner(global const TriangleLeaf *leaf, uint lane, uint corne
     size_t element = (size_t)corner * LEAF_TRIANGLES + lane;
     return (float3)(leaf->axes[0].coordinates[element], leaf->axes[1].coordinates[element],
                     leaf->axes[2].coordinates[element]);
+}
+
+// A leaf's triangles at the keys before and after a time. Still ones have the same leaf twice.
+typedef struct {
+    global const TriangleLeaf *before, *after;
+    KeyPosition position;
+    uint later_keys;
+} LeafKeys;
+
+INLINE LeafKeys leaf_keys(Heap heap, uint link, float time)
+{
+    LeafKeys keys = {BVH_RECORD(heap, TriangleLeaf, link), BVH_RECORD(heap, TriangleLeaf, link), {0, 0}, 0};
+#ifdef FEATURE_MOTION
+    keys.later_keys = keys.before->axes[LEAF_WORD_SEE_THROUGH].word >> LEAF_KEYS_SHIFT;
+    keys.position = key_position(heap, time, keys.later_keys + 1);
+    keys.before = HEAP_ELEMENT(heap, TriangleLeaf, link - BVH_TRIANGLES, keys.position.key);
+    keys.after = keys.before + min(keys.later_keys, 1U);
+#endif
+    (void)time;
+    return keys;
+}
+
+INLINE float3 corner_between(LeafKeys keys, uint lane, uint corner)
+{
+    float3 p = leaf_corner(keys.before, lane, corner);
+#ifdef FEATURE_MOTION
+    if (keys.later_keys)
+        p = fma(leaf_corner(keys.after, lane, corner) - p, keys.position.blend, p);
+#endif
+    return p;
 }
 
 INLINE global const TriangleRecord *triangle_record(Heap heap, Hit hit)

@@ -9,6 +9,11 @@
 enum {
     WALKER_COUNT = 32,
     WALKER_STACK = 2 * (BVH_WIDTH - 1) * BVH_MAX_DEPTH + 2 * BVH_WIDTH,
+#ifdef FEATURE_MOTION
+    PREFETCHED_LINES = 6, // a leaf's two keys
+#else
+    PREFETCHED_LINES = 4,
+#endif
 };
 
 typedef struct {
@@ -33,7 +38,7 @@ INLINE void schedule(Heap heap, Agenda *agenda, Walker *walker, uint link, uint 
 {
     global const uchar *next = BVH_RECORD(heap, uchar, link);
 #pragma unroll
-    for (size_t line = 0; line < 4; ++line)
+    for (size_t line = 0; line < PREFETCHED_LINES; ++line)
         prefetch_line(next + 64 * line);
     *agenda->at_node = *agenda->at_triangles = *agenda->at_other = walker;
     uint lengthened = count << (link & BVH_KIND_BITS);
@@ -48,23 +53,27 @@ INLINE void schedule_top(Heap heap, Agenda *agenda, Walker *walker, uint top)
     schedule(heap, agenda, walker, walker->links[top], 1);
 }
 
-INLINE float8 plane_distances(global const WideNode *node, uint axis, uint side, float inverse, float scaled_origin)
+// `side` is 0 for the planes that the ray meets first.
+INLINE float8 plane_distances(global const WideNode *node, const Query *q, uint axis, uint side, bool drifts)
 {
-    return fma(*(global const float8 *)node->planes[axis][side], inverse, -scaled_origin);
+    side ^= ((const uint *)&q->near_side)[axis];
+    float inverse = ((const float *)&q->inverse)[axis];
+    float8 distances =
+        fma(*(global const float8 *)node->planes[axis][side], inverse, -((const float *)&q->scaled_origin)[axis]);
+    return drifts ? add_drift((global const NodeDrift *)(node + 1), axis, side, q->drift * inverse, distances)
+                  : distances;
 }
 
 // Replaces the node on top of the stack with the children that the ray meets, the nearest on top.
-INLINE uint open_node(Heap heap, Walker *walker, bool is_shadow)
+INLINE uint open_node(Heap heap, Walker *walker, bool is_shadow, bool drifts)
 {
     const Query *q = &walker->query;
     uint top = walker->top;
     global const WideNode *node = HEAP_RECORD(heap, WideNode, walker->links[top]);
-    float8 near = max8(max8(plane_distances(node, 0, q->near_side.x, q->inverse.x, q->scaled_origin.x),
-                            plane_distances(node, 1, q->near_side.y, q->inverse.y, q->scaled_origin.y)),
-                       max8(plane_distances(node, 2, q->near_side.z, q->inverse.z, q->scaled_origin.z), q->start.t));
-    float8 far = min8(min8(plane_distances(node, 0, q->near_side.x ^ 1, q->inverse.x, q->scaled_origin.x),
-                           plane_distances(node, 1, q->near_side.y ^ 1, q->inverse.y, q->scaled_origin.y)),
-                      min8(plane_distances(node, 2, q->near_side.z ^ 1, q->inverse.z, q->scaled_origin.z), q->hit.t));
+    float8 near = max8(max8(plane_distances(node, q, 0, 0, drifts), plane_distances(node, q, 1, 0, drifts)),
+                       max8(plane_distances(node, q, 2, 0, drifts), q->start.t));
+    float8 far = min8(min8(plane_distances(node, q, 0, 1, drifts), plane_distances(node, q, 1, 1, drifts)),
+                      min8(plane_distances(node, q, 2, 1, drifts), q->hit.t));
     far *= BOX_SLACK;
     uint8 children = *(global const uint8 *)node->links.children;
     if (!is_shadow) {
@@ -105,6 +114,7 @@ INLINE uint top_after_leaf(Heap heap, Walker *walker, bool found, bool is_shadow
 INLINE void start_walker(Heap heap, Walker *walker, Segment segment, uint path, uint field)
 {
     begin_query(&walker->query, load_ray(segment, path, field), load_hit(segment, path, field));
+    set_drift(heap, &walker->query);
     walker->path = path;
     walker->top = 1;
     walker->links[0] = BVH_END;
@@ -151,8 +161,13 @@ INLINE void trace_queue(Heap heap, Segment segment, uint queue, uint field, bool
     for (uint finished = 0; finished < count;) {
         Walker **end = agenda.at_node;
         agenda.at_node = at_node;
-        for (Walker **entry = at_node; entry < end; ++entry)
-            schedule_top(heap, &agenda, *entry, open_node(heap, *entry, is_shadow));
+        if (nodes_drift(heap)) {
+            for (Walker **entry = at_node; entry < end; ++entry)
+                schedule_top(heap, &agenda, *entry, open_node(heap, *entry, is_shadow, true));
+        } else {
+            for (Walker **entry = at_node; entry < end; ++entry)
+                schedule_top(heap, &agenda, *entry, open_node(heap, *entry, is_shadow, false));
+        }
 
         Walker **hits_end = at_hit;
         end = agenda.at_triangles;

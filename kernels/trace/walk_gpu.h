@@ -5,22 +5,28 @@
 
 #include "trace/leaves.h"
 
-INLINE float8 plane_distances(global const PackedNode *node, uint axis, uint side, float inverse, float scaled_origin)
+// `drift` is 0 if the node has no NodeDrift.
+INLINE float8 plane_distances(global const PackedNode *node, uint axis, uint side, float inverse, float scaled_origin,
+                              float drift)
 {
     float step = as_float((uint)node->exponents[axis] << 23) * inverse;
     float8 planes = convert_float8(*(global const uchar8 *)node->planes[axis][side]);
-    return fma(planes, step, fma(node->origin[axis], inverse, -scaled_origin));
+    float8 distances = fma(planes, step, fma(node->origin[axis], inverse, -scaled_origin));
+    return drift != 0 ? add_drift((global const NodeDrift *)(node + 1), axis, side, drift * inverse, distances)
+                      : distances;
 }
 
 // The children that the ray meets, four bits each (8 + index), the nearest lowest.
-INLINE uint met_children(global const PackedNode *node, const Query *q)
+INLINE uint met_children(global const PackedNode *node, const Query *q, float drift)
 {
-    float8 near = fmax(fmax(plane_distances(node, 0, q->near_side.x, q->inverse.x, q->scaled_origin.x),
-                            plane_distances(node, 1, q->near_side.y, q->inverse.y, q->scaled_origin.y)),
-                       fmax(plane_distances(node, 2, q->near_side.z, q->inverse.z, q->scaled_origin.z), q->start.t));
-    float8 far = fmin(fmin(plane_distances(node, 0, q->near_side.x ^ 1, q->inverse.x, q->scaled_origin.x),
-                           plane_distances(node, 1, q->near_side.y ^ 1, q->inverse.y, q->scaled_origin.y)),
-                      fmin(plane_distances(node, 2, q->near_side.z ^ 1, q->inverse.z, q->scaled_origin.z), q->hit.t));
+    float8 near =
+        fmax(fmax(plane_distances(node, 0, q->near_side.x, q->inverse.x, q->scaled_origin.x, drift),
+                  plane_distances(node, 1, q->near_side.y, q->inverse.y, q->scaled_origin.y, drift)),
+             fmax(plane_distances(node, 2, q->near_side.z, q->inverse.z, q->scaled_origin.z, drift), q->start.t));
+    float8 far =
+        fmin(fmin(plane_distances(node, 0, q->near_side.x ^ 1, q->inverse.x, q->scaled_origin.x, drift),
+                  plane_distances(node, 1, q->near_side.y ^ 1, q->inverse.y, q->scaled_origin.y, drift)),
+             fmin(plane_distances(node, 2, q->near_side.z ^ 1, q->inverse.z, q->scaled_origin.z, drift), q->hit.t));
     uint met = less_equal_bits8(near, far * BOX_SLACK) & node->present;
     uint order = node->links.order[q->near_side.w], list = 0;
 #pragma unroll
@@ -35,6 +41,7 @@ INLINE Hit walk(Heap heap, Ray ray, Hit start, bool is_shadow)
 {
     Query query;
     begin_query(&query, ray, start);
+    set_drift(heap, &query);
     uint2 stack[2 * BVH_MAX_DEPTH]; // a node, and its children that are left
     uint depth = 0, instance_depth = 0;
     uint link = scene_header(heap)->bvh_root;
@@ -42,7 +49,7 @@ INLINE Hit walk(Heap heap, Ray ray, Hit start, bool is_shadow)
         uint kind = link & BVH_KIND_BITS;
         bool found = false;
         if (kind == BVH_NODE) {
-            uint list = met_children(HEAP_RECORD(heap, PackedNode, link), &query);
+            uint list = met_children(HEAP_RECORD(heap, PackedNode, link), &query, nodes_drift(heap) ? query.drift : 0);
             if (list)
                 stack[depth++] = (uint2)(link, list);
         } else if (kind == BVH_TRIANGLES) {

@@ -2,9 +2,8 @@
 #ifndef KERNELS_VEX_SPACES_H
 #define KERNELS_VEX_SPACES_H
 
+#include "trace/pose.h"
 #include "vex/call.h"
-
-enum { AS_POINT, AS_VECTOR, AS_NORMAL };
 
 INLINE float3 camera_vector(const Call *call, float3 v)
 {
@@ -81,32 +80,22 @@ INLINE global const ShapeFacts *own_space(const Call *call)
 }
 
 // The instance that a surface's own space lies in, or 0.
-INLINE global const Instance *own_instance(const Call *call)
+INLINE Address own_instance(const Call *call)
 {
-    Address instance = CONTEXT == CONTEXT_SURFACE ? words_at(call->level, LEVEL_HIT)->w : 0;
-    return instance ? HEAP_RECORD(call->heap, Instance, instance) : 0;
-}
-
-INLINE float3 carry(global const Affine *forward, global const Affine *back, uint what, float3 v)
-{
-    return what == AS_POINT    ? transform_point(forward, v)
-           : what == AS_VECTOR ? transform_vector(forward, v)
-                               : transform_transposed(back, v);
+    return CONTEXT == CONTEXT_SURFACE ? words_at(call->level, LEVEL_HIT)->w : 0;
 }
 
 INLINE float3 into_object(const Call *call, uint what, float3 v)
 {
-    global const Instance *instance = own_instance(call);
     v = what == AS_POINT ? render_point(call, v) : render_vector(call, v);
-    v = instance ? carry(&instance->to_object, &instance->to_render, what, v) : v;
+    v = into_instance(call->heap, own_instance(call), level_field(call, LEVEL_DIRECTION).w, what, v);
     return carry(&own_space(call)->to_object, &own_space(call)->from_object, what, v);
 }
 
 INLINE float3 out_of_object(const Call *call, uint what, float3 v)
 {
-    global const Instance *instance = own_instance(call);
     v = carry(&own_space(call)->from_object, &own_space(call)->to_object, what, v);
-    v = instance ? carry(&instance->to_render, &instance->to_object, what, v) : v;
+    v = out_of_instance(call->heap, own_instance(call), level_field(call, LEVEL_DIRECTION).w, what, v);
     return what == AS_POINT ? camera_point(call, v) : camera_vector(call, v);
 }
 

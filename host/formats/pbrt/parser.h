@@ -10,15 +10,23 @@
 // What an Attribute directive can name.
 typedef enum { TARGET_SHAPE, TARGET_LIGHT, TARGET_MATERIAL, TARGET_MEDIUM, TARGET_TEXTURE, TARGET_NONE } Target;
 
-// At the start and at the end of the shutter.
 typedef struct {
-    Transform keys[2];
+    Transform first;
+    const Transform *keys; // one for each of the scene's key times, or NULL if all are the first
 } Motion;
+
+// An object that is made for shapes whose transform moves.
+typedef struct {
+    const Transform *keys;
+    uint32_t object, parent; // the parent is the object that the shapes were given in, or 0
+    Place place;
+    size_t sibling; // the one before with the same parent, from 1
+} Carrier;
 
 // What AttributeBegin saves.
 typedef struct {
     Motion transform;
-    uint32_t active_keys; // a bit each
+    uint32_t active_key; // from 1; 0 is all
     uint32_t material, object, displacement;
     Emission emission;
     bool is_reversed;
@@ -50,6 +58,9 @@ typedef struct {
     GraphicsState state;
     ARRAY(SavedState) stack;
     ARRAY(Motion) coordinate_systems;
+    bool keys_are_counted;
+    Transform *unshared_keys; // nothing but the state has these, so they may change in place
+    ARRAY(Carrier) carriers;
     Table coordinate_system_names, image_keys, shader_paths;
     Names materials, objects, float_textures, spectrum_textures;
     Pool attributes;
@@ -83,8 +94,6 @@ void read_transform(Parser *parser);
 void read_concat_transform(Parser *parser);
 void read_coordinate_system(Parser *parser);
 void read_coord_sys_transform(Parser *parser);
-void read_active_transform(Parser *parser);
-void read_transform_times(Parser *parser);
 void read_reverse_orientation(Parser *parser);
 void read_colour_space(Parser *parser);
 void read_attribute(Parser *parser);
@@ -93,11 +102,12 @@ void read_block_end(Parser *parser);
 void read_object_begin(Parser *parser);
 void read_object_instance(Parser *parser);
 void name_coordinate_system(Parser *parser, const char *name, Motion transform);
-Transform current_transform(Parser *parser);
 
 // settings.c
 void read_option(Parser *parser);
 void read_camera(Parser *parser);
+// Once its key times are final, puts a moving camera where it is when the shutter opens.
+void settle_camera(Parser *parser);
 void read_film(Parser *parser);
 void read_pixel_filter(Parser *parser);
 void read_sampler(Parser *parser);
@@ -129,6 +139,22 @@ void read_make_named_material(Parser *parser);
 void read_named_material(Parser *parser);
 
 // motion.c
+void read_active_transform(Parser *parser);
+void read_transform_times(Parser *parser);
+// Of the active keys.
+void change_transform(Parser *parser, Transform transform, bool replaces);
+// These two give keys that live as long as the scene. The second gives NULL if they are all the same.
+Transform *copy_keys(Parser *parser, Motion motion);
+const Transform *current_keys(Parser *parser);
+// The first key, for what cannot move. Warns if there are others.
+Transform current_transform(Parser *parser);
+// If the transform moves, puts the shape in a carrier.
+void set_shape_in_motion(Parser *parser, Shape *shape);
+// After the last statement. Gives each carrier an instance wherever its parent is.
+bool place_carriers(Parser *parser);
+// Takes the normals if there is a copy for each key, and returns whether it did.
+bool get_normal_keys(Parser *parser, Mesh *mesh);
+void get_file_velocity(Parser *parser, Shape *shape);
 // Sets the mesh's positions, with any later keys, and its count of vertices.
 void get_positions(Parser *parser, Mesh *mesh);
 

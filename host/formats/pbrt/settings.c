@@ -1,5 +1,6 @@
 // Directives that say how to render: camera, film, filter, sampler and integrator.
 #include "formats/pbrt/parser.h"
+#include "scene/motion.h"
 
 #include <float.h>
 #include <string.h>
@@ -21,10 +22,26 @@ void read_option(Parser *parser)
 
 static void place_camera(Parser *parser, SceneCamera *camera)
 {
-    Transform to_camera = current_transform(parser);
-    if (!invert(&to_camera, &camera->to_world))
+    Motion to_camera = parser->state.transform;
+    Transform *keys = current_keys(parser) ? copy_keys(parser, to_camera) : NULL;
+    bool has_view = invert(&to_camera.first, &camera->to_world);
+    for (uint32_t key = 0; keys && key < key_count(parser->scene); ++key)
+        has_view &= invert(to_camera.keys + key, keys + key);
+    if (!has_view)
         PARSE_ERROR(parser, "the camera's transform flattens space, so it has no view");
-    name_coordinate_system(parser, "camera", (Motion){{camera->to_world, camera->to_world}});
+    camera->keys = keys;
+    name_coordinate_system(parser, "camera", (Motion){camera->to_world, keys});
+}
+
+void settle_camera(Parser *parser)
+{
+    SceneCamera *camera = &parser->scene->camera;
+    if (!camera->keys)
+        return;
+    Track track = make_track(parser->scene, camera->keys, vec_splat(0), camera->keys[0]);
+    Transform pose = track_pose(&track, camera->shutter_open), inverse;
+    if (invert(&pose, &inverse))
+        camera->to_world = pose;
 }
 
 void read_camera(Parser *parser)

@@ -26,19 +26,11 @@ static Vec3 take_vector(Parser *parser)
     return vec_at(numbers);
 }
 
-static void apply(Parser *parser, Transform transform, bool replaces)
-{
-    for (int key = 0; key < 2; ++key)
-        if (parser->state.active_keys >> key & 1)
-            parser->state.transform.keys[key] =
-                replaces ? transform : compose(parser->state.transform.keys[key], transform);
-}
+void read_identity(Parser *parser) { change_transform(parser, identity_transform(), true); }
 
-void read_identity(Parser *parser) { apply(parser, identity_transform(), true); }
+void read_translate(Parser *parser) { change_transform(parser, translation(take_vector(parser)), false); }
 
-void read_translate(Parser *parser) { apply(parser, translation(take_vector(parser)), false); }
-
-void read_scale(Parser *parser) { apply(parser, scaling(take_vector(parser)), false); }
+void read_scale(Parser *parser) { change_transform(parser, scaling(take_vector(parser)), false); }
 
 void read_rotate(Parser *parser)
 {
@@ -47,7 +39,7 @@ void read_rotate(Parser *parser)
     Vec3 axis = vec_unit(vec_at(numbers + 1));
     if (vec_length(axis) == 0 && numbers[0] != 0)
         PARSE_ERROR(parser, "Rotate needs an axis that is not 0 0 0");
-    apply(parser, rotation(numbers[0], axis), false);
+    change_transform(parser, rotation(numbers[0], axis), false);
 }
 
 void read_look_at(Parser *parser)
@@ -62,7 +54,7 @@ void read_look_at(Parser *parser)
     Transform to_world = transform_from_columns(right, vec_cross(ahead, right), ahead, eye),
               to_camera = identity_transform();
     invert(&to_world, &to_camera);
-    apply(parser, to_camera, false);
+    change_transform(parser, to_camera, false);
 }
 
 static Transform take_matrix(Parser *parser)
@@ -80,12 +72,13 @@ static Transform take_matrix(Parser *parser)
                    transform_from_columns(vec_at(m), vec_at(m + 4), vec_at(m + 8), vec_at(m + 12)));
 }
 
-void read_transform(Parser *parser) { apply(parser, take_matrix(parser), true); }
+void read_transform(Parser *parser) { change_transform(parser, take_matrix(parser), true); }
 
-void read_concat_transform(Parser *parser) { apply(parser, take_matrix(parser), false); }
+void read_concat_transform(Parser *parser) { change_transform(parser, take_matrix(parser), false); }
 
 void name_coordinate_system(Parser *parser, const char *name, Motion transform)
 {
+    parser->unshared_keys = NULL;
     if (APPEND(parser->coordinate_systems, transform, parser->error))
         table_put(&parser->coordinate_system_names, name, strlen(name), (uint32_t)parser->coordinate_systems.count,
                   parser->error);
@@ -106,33 +99,6 @@ void read_coord_sys_transform(Parser *parser)
         parser->state.transform = parser->coordinate_systems.items[number - 1];
     else
         PARSE_WARNING(parser, "there is no coordinate system named \"%s\", so the transform stays", name);
-}
-
-void read_active_transform(Parser *parser)
-{
-    Token token = take_token(parser->lexer);
-    parser->state.active_keys = token_is(token, "All")       ? 3
-                                : token_is(token, "EndTime") ? 2
-                                                             : token_is(token, "StartTime");
-    if (!parser->state.active_keys)
-        PARSE_ERROR(parser, "ActiveTransform takes StartTime, EndTime or All");
-}
-
-void read_transform_times(Parser *parser)
-{
-    double times[2];
-    take_numbers(parser, times, 2);
-}
-
-Transform current_transform(Parser *parser)
-{
-    const Transform *keys = parser->state.transform.keys;
-    bool moves = false;
-    for (int k = 0; k < 12; ++k)
-        moves |= keys[0].m[k / 4][k % 4] != keys[1].m[k / 4][k % 4];
-    if (moves)
-        PARSE_WARNING(parser, "motion blur is not supported: things with an animated transform stay at its StartTime");
-    return keys[0];
 }
 
 void read_reverse_orientation(Parser *parser) { parser->state.is_reversed = !parser->state.is_reversed; }
@@ -165,6 +131,7 @@ void read_block_begin(Parser *parser)
 {
     if (parser->stack.count == MAX_BLOCK_DEPTH)
         PARSE_ERROR(parser, "blocks are nested more than %d deep", MAX_BLOCK_DEPTH);
+    parser->unshared_keys = NULL;
     (void)APPEND(parser->stack, ((SavedState){parser->state, parser->directive, parser->place}), parser->error);
 }
 
@@ -188,7 +155,8 @@ static uint32_t mention_object(Parser *parser, bool defines)
         PARSE_ERROR(parser, "%s is not allowed inside an object's definition", parser->directive);
     const Name *name =
         mention_name(&parser->objects, text, parser->scene->object_count + 1, defines, parser->place, parser->error);
-    parser->scene->object_count = (uint32_t)parser->objects.names.count;
+    parser->scene->object_count =
+        name && name->number > parser->scene->object_count ? name->number : parser->scene->object_count;
     return name ? name->number : 0;
 }
 
@@ -200,7 +168,12 @@ void read_object_begin(Parser *parser)
 
 void read_object_instance(Parser *parser)
 {
-    SceneInstance instance = {current_transform(parser), mention_object(parser, false), RAY_ALL, parser->place};
+    SceneInstance instance = {parser->state.transform.first,
+                              mention_object(parser, false),
+                              RAY_ALL,
+                              parser->place,
+                              current_keys(parser),
+                              NULL};
     read_parameters(parser, TARGET_NONE);
     instance.visible_to = get_visibility(parser);
     Transform inverse;

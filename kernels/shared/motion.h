@@ -1,0 +1,32 @@
+// What moves while the shutter is open.
+#ifndef KERNELS_SHARED_MOTION_H
+#define KERNELS_SHARED_MOTION_H
+
+#include "shared/geometry.h"
+
+// A track is an array of these, one from each key to the next. A point is stretched, turned, then shifted.
+typedef struct {
+    Float4 stretch[4], stretch_change[4]; // the columns of an affine matrix
+    Float4 shift, shift_change;           // the first w: the size of the numbers that go into a pose's origin
+    Float4 axis;                          // w: the angle, in turns
+    float start, rate;                    // (time - start) * rate runs from 0 to 1
+    u32 leg_count;                        // of the track
+    Address outer;                        // a track that carries this one, or 0
+} TrackLeg;
+
+// A deforming emitter, in a moving shape, in a moving instance.
+enum { MAX_NESTED_TRACKS = 3 };
+
+// Follows each node where anything in the BVH moves. While the shutter is open, a plane moves evenly from where
+// the node has it, by base + step * its byte.
+typedef struct {
+    float base[3];
+    float step;
+    u8 planes[3][2][BVH_WIDTH];
+} NodeDrift;
+
+// From this bit on, a TriangleLeaf's LEAF_WORD_SEE_THROUGH counts the copies that follow it, one for each later key.
+// Such triangles' vertex normals have all their keys in a row.
+enum { LEAF_KEYS_SHIFT = 8 };
+
+#endif
