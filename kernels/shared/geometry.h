@@ -112,7 +112,8 @@ typedef struct {
     u32 first_light;
     Affine to_render;
     Address track; // if it moves, in place of both transforms
-    u32 padding[3];
+    u32 root_step; // from the root of one slice of the shutter to the next. 0 if its nodes have no NodeDrift
+    u32 padding[2];
 } Instance;
 
 enum {

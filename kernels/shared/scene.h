@@ -22,9 +22,12 @@ typedef struct {
     u32 light_group_count; // 0 unless the path tracer samples all lights
     u32 has_see_through;
     float motion_start, motion_rate; // (time - start) * rate runs from 0 at the first key to 1 at the last
-    float drift_start, drift_rate;   // the same over the shutter. The rate is 0 if nodes have no NodeDrift
+    float slice_start, slice_rate;   // the same from 0 to slice_count, over the shutter
+    u32 slice_count;
+    u32 root_step; // as an Instance's, for the top level
+    u32 has_leaf_keys;
     Address camera_track;
-    u32 padding;
+    u32 padding[2];
 
     Affine srgb_to_film_space;
     ShadingHeader shading;
