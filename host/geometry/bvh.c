@@ -10,6 +10,7 @@ typedef struct {
     Heap *heap;
     Lanes **vertices;     // of each triangle mesh, in its part's space; rounded once, so that faces share them
     uint32_t *later_keys; // of each shape. NULL unless something moves
+    uint32_t slice_count;
     Error *error;
 } Build;
 
@@ -18,7 +19,9 @@ typedef struct {
     Address nodes;
     uint32_t *leaf_links;
     Address *records;
-    BoxSweep *leaf_sweeps, *branch_sweeps; // if something moves
+    // If anything in the tree moves. A branch that holds such a thing has a node for each slice, in a row.
+    uint32_t *first_nodes;   // of each branch, and of one past the last
+    BoxSweep *branch_sweeps; // by node
 } PartBuild;
 
 static bool has_tree(const Part *part) { return part->is_placed && part->visible_to; }
@@ -35,7 +38,7 @@ static size_t count_primitives(const Layout *layout, uint32_t index)
     return entry->has_own_leaves ? entry->leaf_count : shape_faces(layout->scene->shapes.items + index);
 }
 
-static double shutter_middle(const Scene *scene) { return (shutter_start(scene) + shutter_end(scene)) / 2; }
+static double shutter_middle(const Scene *scene) { return time_in(shutter_period(scene), 0.5); }
 
 static bool gather_triangles(Build *build, uint32_t index, Primitive *primitives, Error *error)
 {
@@ -130,47 +133,80 @@ static uint32_t later_keys_of(const Build *build, const Primitive *primitive)
     return build->later_keys && !(primitive->source & PRIMITIVE_SOLITARY) ? build->later_keys[primitive->source] : 0;
 }
 
-static BoxSweep primitive_sweep(const Build *build, const Primitive *primitive)
+static bool primitive_moves(const Build *build, const Primitive *primitive)
+{
+    return primitive->source == SOURCE_PLACEMENT ? build->layout->placements.items[primitive->face].mover != NULL
+                                                 : later_keys_of(build, primitive) > 0;
+}
+
+static BoxSweep primitive_sweep(const Build *build, const Primitive *primitive, uint32_t slice)
 {
     const Layout *layout = build->layout;
-    if (primitive->source == SOURCE_PLACEMENT && layout->placements.items[primitive->face].mover) {
+    Period shutter = shutter_period(layout->scene);
+    Period period = {time_in(shutter, (double)slice / build->slice_count),
+                     time_in(shutter, (slice + 1.0) / build->slice_count)};
+    if (primitive->source == SOURCE_PLACEMENT) {
         const Placement *placement = layout->placements.items + primitive->face;
         Route route = placement_route(layout, placement);
-        return round_sweep(route_sweep(&route, layout->parts.items[placement->part].bounds));
+        return round_sweep(route_sweep(&route, period, layout->parts.items[placement->part].bounds));
     }
-    if (!later_keys_of(build, primitive))
-        return (BoxSweep){primitive->box, primitive->box};
     const Mesh *mesh = &layout->scene->shapes.items[primitive->source].mesh;
-    return vertices_sweep(layout->scene, mesh, build->vertices[primitive->source],
+    return vertices_sweep(layout->scene, period, mesh, build->vertices[primitive->source],
                           mesh->indices + 3 * (size_t)primitive->face, 3);
 }
 
-static BoxSweep child_sweep(const PartBuild *plan, const Branch *branch, uint32_t k)
+static uint32_t node_index(const PartBuild *plan, size_t branch, uint32_t slice)
 {
-    return (plan->tree.nodes[branch->children[k]].count ? plan->leaf_sweeps : plan->branch_sweeps)[branch->targets[k]];
+    const uint32_t *first = plan->first_nodes;
+    return first ? (uint32_t)smaller(first[branch] + slice, first[branch + 1] - 1) : (uint32_t)branch;
 }
 
-static void sweep_tree(const Build *build, PartBuild *plan, Error *error)
+static uint32_t node_copies(const PartBuild *plan, size_t branch)
+{
+    return plan->first_nodes ? plan->first_nodes[branch + 1] - plan->first_nodes[branch] : 1;
+}
+
+static BoxSweep child_sweep(const Build *build, const PartBuild *plan, const Branch *branch, uint32_t k, uint32_t slice)
+{
+    const BinaryNode *node = plan->tree.nodes + branch->children[k];
+    if (!node->count)
+        return plan->branch_sweeps[node_index(plan, branch->targets[k], slice)];
+    const Primitive *primitives = plan->tree.primitives + node->first;
+    if (!primitive_moves(build, primitives))
+        return (BoxSweep){node->box, node->box};
+    BoxSweep sweep = primitive_sweep(build, primitives, slice);
+    for (uint32_t i = 1; i < node->count; ++i)
+        sweep = sweep_union(sweep, primitive_sweep(build, primitives + i, slice));
+    return sweep;
+}
+
+// Leaves `first_nodes` NULL if nothing in the tree moves.
+static void count_nodes(const Build *build, PartBuild *plan, Error *error)
 {
     const Tree *tree = &plan->tree;
-    plan->leaf_sweeps = ALLOCATE(BoxSweep, tree->leaves.count, error);
-    plan->branch_sweeps = ALLOCATE(BoxSweep, tree->branches.count, error);
-    if (!plan->leaf_sweeps || !plan->branch_sweeps)
+    uint32_t *first = ALLOCATE(uint32_t, tree->branches.count + 1, error);
+    if (!first)
         return;
-#pragma omp taskloop default(shared) grainsize(GRAIN) if (tree->leaves.count > GRAIN)
-    for (size_t leaf = 0; leaf < tree->leaves.count; ++leaf) {
-        const BinaryNode *node = leaf_node(tree, leaf);
-        BoxSweep sweep = {empty_box(), empty_box()};
-        for (uint32_t k = 0; k < node->count; ++k)
-            sweep = sweep_union(sweep, primitive_sweep(build, tree->primitives + node->first + k));
-        plan->leaf_sweeps[leaf] = sweep;
+    for (size_t position = tree->branches.count; position-- > 0;) { // for now, whether each holds anything that moves
+        const Branch *branch = tree->branches.items + position;
+        for (uint32_t k = 0; k < branch->count; ++k) {
+            const BinaryNode *node = tree->nodes + branch->children[k];
+            first[position] |=
+                node->count ? primitive_moves(build, tree->primitives + node->first) : first[branch->targets[k]];
+        }
     }
-    for (size_t position = tree->branches.count; position-- > 0;) {
-        BoxSweep sweep = {empty_box(), empty_box()};
-        for (uint32_t k = 0; k < tree->branches.items[position].count; ++k)
-            sweep = sweep_union(sweep, child_sweep(plan, tree->branches.items + position, k));
-        plan->branch_sweeps[position] = sweep;
+    if (!first[0]) {
+        free(first);
+        return;
     }
+    size_t total = 0;
+    for (size_t position = 0; position <= tree->branches.count; ++position) {
+        uint32_t copies = first[position] ? build->slice_count : 1;
+        first[position] = (uint32_t)total;
+        total += copies;
+    }
+    plan->first_nodes = first;
+    plan->branch_sweeps = ALLOCATE(BoxSweep, total, error);
 }
 
 static void plan_part(Build *build, const Part *part, PartBuild *plan)
@@ -182,15 +218,15 @@ static void plan_part(Build *build, const Part *part, PartBuild *plan)
         plan->leaf_links = ALLOCATE(uint32_t, plan->tree.leaves.count, &cause);
         plan->records = ALLOCATE(Address, plan->tree.leaves.count, &cause);
         if (build->later_keys)
-            sweep_tree(build, plan, &cause);
+            count_nodes(build, plan, &cause);
     }
     if (cause.status != STATUS_OK)
         forward_error(build->error, &cause, (Place){0});
 }
 
-static size_t node_stride(const Build *build)
+static size_t node_stride(const Build *build, const PartBuild *plan)
 {
-    return node_size(build->format) + (build->later_keys ? sizeof(NodeDrift) : 0);
+    return node_size(build->format) + (plan->first_nodes ? sizeof(NodeDrift) : 0);
 }
 
 static bool allocate_part(Build *build, Part *part, PartBuild *plan)
@@ -201,8 +237,10 @@ static bool allocate_part(Build *build, Part *part, PartBuild *plan)
     const Tree *tree = &plan->tree;
     if (!has_tree(part))
         return true;
+    size_t nodes = plan->first_nodes ? plan->first_nodes[tree->branches.count] : tree->branches.count;
+    part->root_step = plan->first_nodes ? (uint32_t)(node_stride(build, plan) / HEAP_UNIT) : 0;
     part->root = plan->nodes =
-        heap_allocate(build->heap, tree->branches.count * node_stride(build), node_size(build->format), build->error);
+        heap_allocate(build->heap, nodes * node_stride(build, plan), node_size(build->format), build->error);
     for (size_t leaf = 0; leaf < tree->leaves.count && build->error->status == STATUS_OK; ++leaf) {
         const Primitive *first = tree->primitives + leaf_node(tree, leaf)->first;
         uint32_t source = first->source;
@@ -265,10 +303,15 @@ static void write_instance(const Layout *layout, uint32_t index, Instance *leaf)
     const Part *part = layout->parts.items + placement->part;
     Transform inverse = identity_transform();
     invert(&placement->to_render, &inverse);
-    *leaf = (Instance){to_affine(inverse),     part->root,
-                       placement->visible_to,  index + 1,
-                       placement->first_light, to_affine(placement->to_render),
-                       placement->track,       {0}};
+    *leaf = (Instance){to_affine(inverse),
+                       part->root,
+                       placement->visible_to,
+                       index + 1,
+                       placement->first_light,
+                       to_affine(placement->to_render),
+                       placement->track,
+                       part->root_step,
+                       {0}};
 }
 
 static void write_leaf(const Build *build, const PartBuild *plan, size_t leaf)
@@ -287,18 +330,37 @@ static void write_leaf(const Build *build, const PartBuild *plan, size_t leaf)
         write_instance(build->layout, primitives->face, record);
 }
 
-static void write_branch(const Build *build, const PartBuild *plan, size_t position)
+static void write_branch(const Build *build, const PartBuild *plan, size_t position, uint32_t slice)
 {
     const Branch *branch = plan->tree.branches.items + position;
-    uint32_t links[BVH_WIDTH], stride = (uint32_t)(node_stride(build) / HEAP_UNIT);
-    BoxSweep sweeps[BVH_WIDTH];
-    for (uint32_t k = 0; build->later_keys && k < branch->count; ++k)
-        sweeps[k] = child_sweep(plan, branch, k);
+    uint32_t links[BVH_WIDTH], stride = (uint32_t)(node_stride(build, plan) / HEAP_UNIT),
+                               index = node_index(plan, position, slice);
     for (uint32_t k = 0; k < branch->count; ++k)
-        links[k] = plan->tree.nodes[branch->children[k]].count ? plan->leaf_links[branch->targets[k]]
-                                                               : plan->nodes + branch->targets[k] * stride;
-    write_node(&plan->tree, branch, links, build->later_keys ? sweeps : NULL, build->format,
-               heap_at(build->heap, plan->nodes + (uint32_t)position * stride));
+        links[k] = plan->tree.nodes[branch->children[k]].count
+                       ? plan->leaf_links[branch->targets[k]]
+                       : plan->nodes + node_index(plan, branch->targets[k], slice) * stride;
+    BoxSweep sweeps[BVH_WIDTH];
+    for (uint32_t k = 0; plan->first_nodes && k < branch->count; ++k) {
+        sweeps[k] = child_sweep(build, plan, branch, k, slice);
+        plan->branch_sweeps[index] = k ? sweep_union(plan->branch_sweeps[index], sweeps[k]) : sweeps[k];
+    }
+    write_node(&plan->tree, branch, links, plan->first_nodes ? sweeps : NULL, build->format,
+               heap_at(build->heap, plan->nodes + index * stride));
+}
+
+// Children first, since a node's sweeps are made from theirs. The top few levels are shared among threads.
+static void write_moving_branch(const Build *build, const PartBuild *plan, size_t position, uint32_t depth)
+{
+    const Branch *branch = plan->tree.branches.items + position;
+#pragma omp taskgroup
+    for (uint32_t k = 0; k < branch->count; ++k) {
+        if (plan->tree.nodes[branch->children[k]].count)
+            continue;
+#pragma omp task default(shared) firstprivate(k) if (depth < 3 && plan->tree.leaves.count > GRAIN)
+        write_moving_branch(build, plan, branch->targets[k], depth + 1);
+    }
+    for (uint32_t slice = 0; slice < node_copies(plan, position); ++slice)
+        write_branch(build, plan, position, slice);
 }
 
 static void write_part(const Build *build, const PartBuild *plan)
@@ -307,9 +369,13 @@ static void write_part(const Build *build, const PartBuild *plan)
 #pragma omp taskloop default(shared) grainsize(GRAIN) if (leaves > GRAIN)
     for (size_t leaf = 0; leaf < leaves; ++leaf)
         write_leaf(build, plan, leaf);
+    if (plan->first_nodes) {
+        write_moving_branch(build, plan, 0, 0);
+        return;
+    }
 #pragma omp taskloop default(shared) grainsize(GRAIN / 8) if (branches > GRAIN / 8)
     for (size_t position = 0; position < branches; ++position)
-        write_branch(build, plan, position);
+        write_branch(build, plan, position, 0);
 }
 
 static void build_parts(Build *build, PartBuild *plans)
@@ -334,19 +400,20 @@ static void build_parts(Build *build, PartBuild *plans)
 bool build_bvh(Layout *layout, NodeFormat format, Heap *heap, Error *error)
 {
     size_t shapes = layout->scene->shapes.count;
-    Build build = {layout, format, heap, ALLOCATE(Lanes *, shapes, error), NULL, error};
-    build.later_keys = heap_header(heap)->drift_rate > 0 ? ALLOCATE(uint32_t, shapes, error) : NULL;
+    Build build = {layout, format, heap, ALLOCATE(Lanes *, shapes, error), NULL, heap_header(heap)->slice_count, error};
+    build.later_keys = build.slice_count ? ALLOCATE(uint32_t, shapes, error) : NULL;
     for (size_t i = 0; build.later_keys && i < shapes; ++i)
         build.later_keys[i] = layout->scene->shapes.items[i].mesh.later_keys;
     PartBuild *plans = ALLOCATE(PartBuild, layout->parts.count, error);
     if (build.vertices && plans && error->status == STATUS_OK)
         build_parts(&build, plans);
     heap_header(heap)->bvh_root = layout->parts.items[0].root;
+    heap_header(heap)->root_step = layout->parts.items[0].root_step;
     for (size_t i = 0; plans && i < layout->parts.count; ++i) {
         free_tree(&plans[i].tree);
         free(plans[i].leaf_links);
         free(plans[i].records);
-        free(plans[i].leaf_sweeps);
+        free(plans[i].first_nodes);
         free(plans[i].branch_sweeps);
     }
     for (size_t i = 0; build.vertices && i < shapes; ++i)

@@ -6,7 +6,7 @@
 #include "geometry/layout.h"
 #include "geometry/nodes.h"
 
-// The layout's surfaces and first lights must be set, and its tracks with the heap's drift_rate.
+// The layout's surfaces and first lights must be set, and its tracks with the heap's slice_count.
 // Sets the heap's root.
 bool build_bvh(Layout *layout, NodeFormat format, Heap *heap, Error *error);
 

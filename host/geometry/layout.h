@@ -18,7 +18,7 @@ typedef struct {
     bool is_placed;
     size_t light_count;
     Bounds bounds; // in its own space
-    uint32_t root;
+    uint32_t root, root_step;
 } Part;
 
 typedef struct {

@@ -1,5 +1,43 @@
 #include "geometry/sweeps.h"
 
+enum { MAX_SLICES = 16 };
+
+// A turn by this much in radians leaves its chord by 8% of its radius.
+static const double SLICE_ANGLE = 0.8;
+
+static double slices_for_track(const Track *track, Period shutter)
+{
+    double legs = 0, angle = 0;
+    for (uint32_t key = 0; track->keys && key + 1 < key_count(track->scene) && legs < MAX_SLICES; ++key) {
+        double start = key_time(track->scene, key), end = key_time(track->scene, key + 1);
+        double open = least(end, shutter.end) - most(start, shutter.start);
+        legs += open > 0;
+        angle += open > 0 ? track_leg(track, key).angle * open / (end - start) : 0;
+    }
+    return most(legs, 1) * most(ceil(angle / most(legs, 1) / SLICE_ANGLE), 1);
+}
+
+uint32_t count_slices(const Layout *layout)
+{
+    const Scene *scene = layout->scene;
+    Period shutter = shutter_period(scene);
+    double count = 0;
+    for (size_t i = 0; i < scene->shapes.count; ++i) {
+        const Mesh *mesh = &scene->shapes.items[i].mesh;
+        double legs = ceil(key_progress(scene, mesh, shutter.end) - 0.01) -
+                      floor(key_progress(scene, mesh, shutter.start) + 0.01);
+        if (mesh->later_keys && layout->parts.items[layout->shapes[i].part].is_placed)
+            count = most(count, most(legs, 1));
+    }
+    for (size_t i = 0; i < layout->placements.count && count < MAX_SLICES; ++i) {
+        if (!layout->placements.items[i].mover)
+            continue;
+        Route route = placement_route(layout, layout->placements.items + i);
+        count = most(count, most(slices_for_track(&route.inner, shutter), slices_for_track(&route.outer, shutter)));
+    }
+    return (uint32_t)least(count, MAX_SLICES);
+}
+
 static Vec3 lanes_vector(Lanes v) { return (Vec3){v[0], v[1], v[2]}; }
 static Bounds box_bounds(Box box) { return (Bounds){lanes_vector(box.lower), lanes_vector(box.upper)}; }
 
@@ -18,12 +56,6 @@ static BoxSweep grown_sweep(Sweep sweep, Vec3 margin)
 }
 
 BoxSweep round_sweep(Sweep sweep) { return grown_sweep(sweep, vec_splat(0)); }
-
-// In keys from the first.
-static double key_progress(const Scene *scene, const Mesh *mesh, double time)
-{
-    return clamp((time - key_time(scene, 0)) / most(key_span(scene), 1e-30), 0, 1) * mesh->later_keys;
-}
 
 static Box box_at(const Mesh *mesh, const Lanes *positions, const uint32_t *vertices, uint32_t count, double progress)
 {
@@ -45,14 +77,15 @@ Box vertices_box(const Scene *scene, const Mesh *mesh, const Lanes *positions, c
 }
 
 // Vertices go straight from key to key, so a sweep that holds them at the keys holds them always.
-BoxSweep vertices_sweep(const Scene *scene, const Mesh *mesh, const Lanes *positions, const uint32_t *vertices,
-                        uint32_t count)
+BoxSweep vertices_sweep(const Scene *scene, Period period, const Mesh *mesh, const Lanes *positions,
+                        const uint32_t *vertices, uint32_t count)
 {
-    double start = shutter_start(scene), end = shutter_end(scene);
+    double start = period.start, end = period.end;
     Sweep sweep = {box_bounds(vertices_box(scene, mesh, positions, vertices, count, start)),
                    box_bounds(vertices_box(scene, mesh, positions, vertices, count, end))};
     Bounds all = empty_bounds();
-    for (uint32_t key = 0; key <= mesh->later_keys; ++key) {
+    uint32_t first = (uint32_t)key_progress(scene, mesh, start), last = (uint32_t)key_progress(scene, mesh, end) + 1;
+    for (uint32_t key = first; key <= smaller(key_span(scene) > 0 ? last : SIZE_MAX, mesh->later_keys); ++key) {
         double time = key_time(scene, 0) + key_span(scene) * key / mesh->later_keys;
         Bounds bounds = box_bounds(box_at(mesh, positions, vertices, count, key));
         all = bounds_union(all, bounds);

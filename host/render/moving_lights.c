@@ -85,7 +85,7 @@ void set_light_in_motion(Packer *packer, const LightMotion *motion, uint32_t fac
         return;
     *(is_triangle ? &light->as.triangle.track : &light->as.shape.track) = track;
     if (motion->track)
-        reach->bounds = sweep_bounds(route_sweep(&motion->route, reach->bounds));
+        reach->bounds = sweep_bounds(route_sweep(&motion->route, shutter_period(packer->scene), reach->bounds));
     reach->radius = vec_length(vec_sub(reach->bounds.upper, reach->bounds.lower)) / 2;
     reach->normal_angle = M_PI;
 }

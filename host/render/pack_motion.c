@@ -1,6 +1,8 @@
 // Tracks, and what deforming meshes need beside the leaves that the BVH's builder gives them.
 #include "render/pack_motion.h"
 
+#include "geometry/sweeps.h"
+
 // One that takes no time is over at once.
 static float rate_of(double duration) { return (float)(1 / most(duration, 1e-30)); }
 
@@ -72,12 +74,11 @@ bool pack_deforming_meshes(Packer *packer)
 {
     const Scene *scene = packer->scene;
     Layout *layout = &packer->layout;
-    bool moves = false;
     for (size_t i = 0; i < scene->shapes.count && !packer_failed(packer); ++i) {
         const Shape *shape = scene->shapes.items + i;
         if (!shape->mesh.later_keys || !layout->parts.items[layout->shapes[i].part].is_placed)
             continue;
-        moves = true;
+        heap_header(packer->heap)->has_leaf_keys |= !shape->is_diced;
         if (shape->mesh.normals && !shape->is_diced)
             pack_normal_keys(packer, shape, layout->shapes[i].surface);
     }
@@ -87,7 +88,6 @@ bool pack_deforming_meshes(Packer *packer)
             continue;
         Route route = placement_route(layout, placement);
         placement->track = pack_route(packer, &route);
-        moves = true;
     }
     if (scene->camera.keys) {
         Track track = make_track(scene, scene->camera.keys, layout->origin,
@@ -95,12 +95,13 @@ bool pack_deforming_meshes(Packer *packer)
         Address address = pack_track(packer, &track, 0);
         heap_header(packer->heap)->camera_track = address;
     }
-    packer->features |= moves ? FEATURE_MOTION : 0;
     SceneHeader *header = heap_header(packer->heap);
-    double open = shutter_end(scene) - shutter_start(scene);
+    Period shutter = shutter_period(scene);
+    header->slice_count = count_slices(layout);
+    packer->features |= header->slice_count ? FEATURE_MOTION : 0;
     header->motion_start = (float)key_time(scene, 0);
     header->motion_rate = rate_of(key_span(scene));
-    header->drift_start = (float)shutter_start(scene);
-    header->drift_rate = moves ? rate_of(open) : 0;
+    header->slice_start = (float)shutter.start;
+    header->slice_rate = rate_of(shutter.end - shutter.start) * (float)header->slice_count;
     return !packer_failed(packer);
 }

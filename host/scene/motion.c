@@ -142,9 +142,9 @@ static double farthest(const Transform *transform, Bounds bounds)
     return vec_length(vec_max(vec_scale(bounds.lower, -1), bounds.upper));
 }
 
-static void sweep_leg(const Scene *scene, const Leg *leg, Bounds bounds, Sweep *sweep)
+static void sweep_leg(const Leg *leg, Period period, Bounds bounds, Sweep *sweep)
 {
-    double start = shutter_start(scene), end = shutter_end(scene);
+    double start = period.start, end = period.end;
     double first = leg_share(leg, start), last = leg_share(leg, end);
     uint32_t steps = 1 + (uint32_t)(leg->angle * (last - first) / SWEEP_ANGLE);
     // A path leaves its chord by at most an eighth of its acceleration. The rest is for the kernels' rounding.
@@ -165,19 +165,19 @@ static void sweep_leg(const Scene *scene, const Leg *leg, Bounds bounds, Sweep *
     }
 }
 
-static Sweep track_sweep(const Track *track, Bounds bounds)
+static Sweep track_sweep(const Track *track, Period period, Bounds bounds)
 {
     const Scene *scene = track->scene;
     if (bounds_are_empty(bounds))
         return (Sweep){bounds, bounds};
-    double start = shutter_start(scene), end = shutter_end(scene);
+    double start = period.start, end = period.end;
     Transform first = track_pose(track, start), last = track_pose(track, end);
     Sweep sweep = {transform_bounds(&first, bounds), transform_bounds(&last, bounds)};
     for (uint32_t key = 0, legs = key_count(scene) - 1; key < legs; ++key) {
         if ((key > 0 && key_time(scene, key) > end) || (key + 1 < legs && key_time(scene, key + 1) < start))
             continue;
         Leg leg = track_leg(track, key);
-        sweep_leg(scene, &leg, bounds, &sweep);
+        sweep_leg(&leg, period, bounds, &sweep);
     }
     return sweep;
 }
@@ -200,15 +200,15 @@ Transform route_pose(const Route *route, double time)
     return route->inner.keys ? compose(pose, track_pose(&route->inner, time)) : pose;
 }
 
-Sweep route_sweep(const Route *route, Bounds bounds)
+Sweep route_sweep(const Route *route, Period period, Bounds bounds)
 {
     if (!route->inner.keys)
-        return track_sweep(&route->outer, bounds);
-    Sweep inner = track_sweep(&route->inner, bounds);
+        return track_sweep(&route->outer, period, bounds);
+    Sweep inner = track_sweep(&route->inner, period, bounds);
     if (route->outer.keys)
-        return track_sweep(&route->outer, sweep_bounds(inner));
-    return (Sweep){sweep_bounds(track_sweep(&route->outer, inner.start)),
-                   sweep_bounds(track_sweep(&route->outer, inner.end))};
+        return track_sweep(&route->outer, period, sweep_bounds(inner));
+    return (Sweep){sweep_bounds(track_sweep(&route->outer, period, inner.start)),
+                   sweep_bounds(track_sweep(&route->outer, period, inner.end))};
 }
 
 Bounds instance_bounds(const Scene *scene, const SceneInstance *instance, Bounds bounds)
@@ -216,7 +216,7 @@ Bounds instance_bounds(const Scene *scene, const SceneInstance *instance, Bounds
     if (!instance_moves(instance))
         return transform_bounds(&instance->to_world, bounds);
     Route route = make_route(scene, instance, vec_splat(0), vec_splat(0), instance->to_world);
-    return sweep_bounds(route_sweep(&route, bounds));
+    return sweep_bounds(route_sweep(&route, shutter_period(scene), bounds));
 }
 
 bool apply_velocity(const Scene *scene, Mesh *mesh, const double *velocity, size_t count, Place place, Error *error)

@@ -13,14 +13,24 @@ static inline double key_time(const Scene *scene, uint32_t key)
 }
 static inline double key_span(const Scene *scene) { return key_time(scene, key_count(scene) - 1) - key_time(scene, 0); }
 
-// The shutter's earlier and later end, rounded as kernels see them.
-static inline double shutter_start(const Scene *scene)
+typedef struct {
+    double start, end;
+} Period;
+
+// From its earlier end to its later, rounded as kernels see them.
+static inline Period shutter_period(const Scene *scene)
 {
-    return (float)least(scene->camera.shutter_open, scene->camera.shutter_close);
+    const SceneCamera *camera = &scene->camera;
+    return (Period){(float)least(camera->shutter_open, camera->shutter_close),
+                    (float)most(camera->shutter_open, camera->shutter_close)};
 }
-static inline double shutter_end(const Scene *scene)
+
+static inline double time_in(Period period, double share) { return period.start + (period.end - period.start) * share; }
+
+// How many keys from its first a deforming mesh has come.
+static inline double key_progress(const Scene *scene, const Mesh *mesh, double time)
 {
-    return (float)most(scene->camera.shutter_open, scene->camera.shutter_close);
+    return clamp((time - key_time(scene, 0)) / most(key_span(scene), 1e-30), 0, 1) * mesh->later_keys;
 }
 
 // The way of a thing that moves with a transform's keys.
@@ -46,7 +56,7 @@ typedef struct {
 Leg track_leg(const Track *track, uint32_t first_key);
 Transform track_pose(const Track *track, double time);
 
-// The boxes at the shutter's two ends. Their blend holds the thing at every time between.
+// The boxes at a period's two ends. Their blend holds the thing at every time between.
 typedef struct {
     Bounds start, end;
 } Sweep;
@@ -64,14 +74,14 @@ Route make_route(const Scene *scene, const SceneInstance *instance, Vec3 centre,
 void precede_route(Route *route, Transform transform);
 Transform route_pose(const Route *route, double time);
 // Of a box that is carried along it.
-Sweep route_sweep(const Route *route, Bounds bounds);
+Sweep route_sweep(const Route *route, Period period, Bounds bounds);
 
 static inline bool instance_moves(const SceneInstance *instance) { return instance->keys || instance->inner_keys; }
 
 // Of all that an instance of an object with these bounds covers while the shutter is open.
 Bounds instance_bounds(const Scene *scene, const SceneInstance *instance, Bounds bounds);
 
-// Widens `sweep` to hold `bounds` at `share` of the way through the shutter.
+// Widens `sweep` to hold `bounds` at `share` of the way through its period.
 void widen_sweep(Sweep *sweep, double share, Bounds bounds);
 
 // Gives a still mesh a second key. `velocity` has `count` numbers: three, or three a vertex.

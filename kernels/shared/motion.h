@@ -17,8 +17,8 @@ typedef struct {
 // A deforming emitter, in a moving shape, in a moving instance.
 enum { MAX_NESTED_TRACKS = 3 };
 
-// Follows each node where anything in the BVH moves. While the shutter is open, a plane moves evenly from where
-// the node has it, by base + step * its byte.
+// Follows each node of a tree in which anything moves. During a slice of the shutter, a plane moves evenly from where
+// the node has it, by base + step * its byte. Slices share the nodes under which nothing moves.
 typedef struct {
     float base[3];
     float step;

@@ -20,8 +20,10 @@ typedef struct {
     Address instance;
     uint kind;
     float time;
-    float drift;    // how far through the shutter that is
-    Hit start, hit; // hit.t is the end of the ray's range
+    float drift; // how far through its slice of the shutter that is
+    uint slice;
+    uint tree_drifts; // 1 if the current tree's nodes have a NodeDrift
+    Hit start, hit;   // hit.t is the end of the ray's range
 } Query;
 
 // Puts z last, else y, else x. By masks, because an index would move a GPU's query out of its registers.
@@ -59,20 +61,43 @@ INLINE void begin_query(Query *query, Ray ray, Hit start)
     aim_query(query, ray.origin, ray.direction, 0);
 }
 
-INLINE bool nodes_drift(Heap heap)
+// Returns the tree's root for the query's time.
+INLINE uint enter_tree(Query *query, uint root, uint root_step)
 {
 #ifdef FEATURE_MOTION
-    return scene_header(heap)->drift_rate > 0;
+    query->tree_drifts = root_step != 0;
+    root += query->slice * root_step;
+#endif
+    (void)query, (void)root_step;
+    return root;
+}
+
+INLINE uint tree_drifts(const Query *query)
+{
+#ifdef FEATURE_MOTION
+    return query->tree_drifts;
 #else
-    (void)heap;
-    return false;
+    (void)query;
+    return 0;
 #endif
 }
 
-INLINE void set_drift(Heap heap, Query *query)
+// Returns the root to walk.
+INLINE uint enter_top_level(Heap heap, Query *query)
 {
-    if (nodes_drift(heap))
-        query->drift = saturate1((query->time - scene_header(heap)->drift_start) * scene_header(heap)->drift_rate);
+    global const SceneHeader *scene = scene_header(heap);
+#ifdef FEATURE_MOTION
+    float along = clamp1((query->time - scene->slice_start) * scene->slice_rate, 0, (float)scene->slice_count);
+    query->slice = min((uint)(int)along, scene->slice_count - 1);
+    query->drift = along - (float)query->slice;
+#endif
+    return enter_tree(query, scene->bvh_root, scene->root_step);
+}
+
+INLINE void leave_instance(Heap heap, Query *query, Ray ray)
+{
+    aim_query(query, ray.origin, ray.direction, 0);
+    enter_tree(query, 0, scene_header(heap)->root_step);
 }
 
 // What a node's drift adds to the distances of some of its planes, on top of `distance`.
@@ -101,7 +126,7 @@ INLINE uint enter_instance(Heap heap, Query *query, uint link)
         direction = transform_vector(&instance->to_object, direction);
     }
     aim_query(query, origin, direction, link - BVH_INSTANCE);
-    return instance->root;
+    return enter_tree(query, instance->root, instance->root_step);
 }
 
 // Whether `a` comes before `b` at the same distance. The order is the scene's, whatever the BVH.
@@ -134,9 +159,8 @@ INLINE bool offer_hit(Heap heap, Query *query, float t, uint leaf, uint lane)
 INLINE float16 axis_between(LeafKeys keys, uint axis)
 {
     float16 coordinates = ((global const float16 *)keys.before)[axis];
-#ifdef FEATURE_MOTION
-    coordinates = fma(((global const float16 *)keys.after)[axis] - coordinates, keys.position.blend, coordinates);
-#endif
+    if (keys.may_move)
+        coordinates = fma(((global const float16 *)keys.after)[axis] - coordinates, keys.position.blend, coordinates);
     return coordinates;
 }
 

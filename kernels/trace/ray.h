@@ -86,12 +86,16 @@ typedef struct {
     global const TriangleLeaf *before, *after;
     KeyPosition position;
     uint later_keys;
+    bool may_move; // the same for all of a scene's leaves, so a branch on it is never mispredicted
 } LeafKeys;
 
 INLINE LeafKeys leaf_keys(Heap heap, uint link, float time)
 {
-    LeafKeys keys = {BVH_RECORD(heap, TriangleLeaf, link), BVH_RECORD(heap, TriangleLeaf, link), {0, 0}, 0};
+    LeafKeys keys = {BVH_RECORD(heap, TriangleLeaf, link), BVH_RECORD(heap, TriangleLeaf, link), {0, 0}, 0, false};
 #ifdef FEATURE_MOTION
+    keys.may_move = scene_header(heap)->has_leaf_keys;
+    if (!keys.may_move)
+        return keys;
     keys.later_keys = keys.before->axes[LEAF_WORD_SEE_THROUGH].word >> LEAF_KEYS_SHIFT;
     keys.position = key_position(heap, time, keys.later_keys + 1);
     keys.before = HEAP_ELEMENT(heap, TriangleLeaf, link - BVH_TRIANGLES, keys.position.key);
@@ -104,10 +108,8 @@ INLINE LeafKeys leaf_keys(Heap heap, uint link, float time)
 INLINE float3 corner_between(LeafKeys keys, uint lane, uint corner)
 {
     float3 p = leaf_corner(keys.before, lane, corner);
-#ifdef FEATURE_MOTION
     if (keys.later_keys)
         p = fma(leaf_corner(keys.after, lane, corner) - p, keys.position.blend, p);
-#endif
     return p;
 }
 

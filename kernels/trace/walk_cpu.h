@@ -9,11 +9,6 @@
 enum {
     WALKER_COUNT = 32,
     WALKER_STACK = 2 * (BVH_WIDTH - 1) * BVH_MAX_DEPTH + 2 * BVH_WIDTH,
-#ifdef FEATURE_MOTION
-    PREFETCHED_LINES = 6, // a leaf's two keys
-#else
-    PREFETCHED_LINES = 4,
-#endif
 };
 
 typedef struct {
@@ -27,7 +22,7 @@ typedef struct {
 } __attribute__((aligned(64))) Walker;
 
 typedef struct {
-    Walker **at_node, **at_triangles, **at_other; // the ends of the lists
+    Walker **at_node, **at_drifting_node, **at_triangles, **at_other; // the ends of the lists
 } Agenda;
 
 typedef uint8 __attribute__((aligned(4))) LooseWords;
@@ -38,11 +33,19 @@ INLINE void schedule(Heap heap, Agenda *agenda, Walker *walker, uint link, uint 
 {
     global const uchar *next = BVH_RECORD(heap, uchar, link);
 #pragma unroll
-    for (size_t line = 0; line < PREFETCHED_LINES; ++line)
+    for (size_t line = 0; line < 4; ++line)
         prefetch_line(next + 64 * line);
     *agenda->at_node = *agenda->at_triangles = *agenda->at_other = walker;
     uint lengthened = count << (link & BVH_KIND_BITS);
-    agenda->at_node += lengthened & 1;
+    uint drifts = tree_drifts(&walker->query);
+#ifdef FEATURE_MOTION
+    // A node's drift, or a leaf's second key.
+    prefetch_line(next + (size_t)drifts * 256);
+    prefetch_line(next + (size_t)drifts * 320);
+    *agenda->at_drifting_node = walker;
+    agenda->at_drifting_node += lengthened & drifts;
+#endif
+    agenda->at_node += lengthened & (1 - drifts);
     agenda->at_triangles += lengthened >> 1 & 1;
     agenda->at_other += lengthened > 3;
 }
@@ -51,6 +54,14 @@ INLINE void schedule_top(Heap heap, Agenda *agenda, Walker *walker, uint top)
 {
     walker->top = top;
     schedule(heap, agenda, walker, walker->links[top], 1);
+}
+
+INLINE void schedule_root(Agenda *agenda, Walker *walker)
+{
+    if (tree_drifts(&walker->query))
+        *agenda->at_drifting_node++ = walker;
+    else
+        *agenda->at_node++ = walker;
 }
 
 // `side` is 0 for the planes that the ray meets first.
@@ -114,12 +125,11 @@ INLINE uint top_after_leaf(Heap heap, Walker *walker, bool found, bool is_shadow
 INLINE void start_walker(Heap heap, Walker *walker, Segment segment, uint path, uint field)
 {
     begin_query(&walker->query, load_ray(segment, path, field), load_hit(segment, path, field));
-    set_drift(heap, &walker->query);
     walker->path = path;
     walker->top = 1;
     walker->links[0] = BVH_END;
     walker->distances[0] = 0;
-    walker->links[1] = scene_header(heap)->bvh_root;
+    walker->links[1] = enter_top_level(heap, &walker->query);
 }
 
 // Analytic shapes and instances. Returns the new top.
@@ -130,8 +140,7 @@ INLINE uint visit_other(Heap heap, Walker *walker, Segment segment, uint field, 
         return offer_leaf(heap, &walker->query, link, is_shadow) ? top_after_leaf(heap, walker, true, is_shadow)
                                                                  : top - 1;
     if (link == BVH_LEAVE_INSTANCE) {
-        Ray ray = load_ray(segment, walker->path, field);
-        aim_query(&walker->query, ray.origin, ray.direction, 0);
+        leave_instance(heap, &walker->query, load_ray(segment, walker->path, field));
         return top - 1;
     }
     uint object = enter_instance(heap, &walker->query, link);
@@ -148,26 +157,27 @@ INLINE void trace_queue(Heap heap, Segment segment, uint queue, uint field, bool
 {
     Walker walkers[WALKER_COUNT];
     Walker *at_node[WALKER_COUNT + 1], *at_triangles[WALKER_COUNT + 1], *at_other[WALKER_COUNT + 1];
-    Walker *at_hit[WALKER_COUNT + 1];
-    Agenda agenda = {at_node, at_triangles, at_other};
+    Walker *at_hit[WALKER_COUNT + 1], *at_drifting_node[WALKER_COUNT + 1];
+    Agenda agenda = {at_node, at_drifting_node, at_triangles, at_other};
     global const ushort *paths = segment.state->queues[queue];
     uint count = segment.state->counts[queue], started = min(count, (uint)WALKER_COUNT);
     for (uint k = 0; k < started; ++k) {
         start_walker(heap, walkers + k, segment, paths[k], field);
-        *agenda.at_node++ = walkers + k;
+        schedule_root(&agenda, walkers + k);
     }
 
     // Each loop refills its own list from the front, never past the entry that it is reading.
     for (uint finished = 0; finished < count;) {
         Walker **end = agenda.at_node;
         agenda.at_node = at_node;
-        if (nodes_drift(heap)) {
-            for (Walker **entry = at_node; entry < end; ++entry)
-                schedule_top(heap, &agenda, *entry, open_node(heap, *entry, is_shadow, true));
-        } else {
-            for (Walker **entry = at_node; entry < end; ++entry)
-                schedule_top(heap, &agenda, *entry, open_node(heap, *entry, is_shadow, false));
-        }
+        for (Walker **entry = at_node; entry < end; ++entry)
+            schedule_top(heap, &agenda, *entry, open_node(heap, *entry, is_shadow, false));
+#ifdef FEATURE_MOTION
+        end = agenda.at_drifting_node;
+        agenda.at_drifting_node = at_drifting_node;
+        for (Walker **entry = at_drifting_node; entry < end; ++entry)
+            schedule_top(heap, &agenda, *entry, open_node(heap, *entry, is_shadow, true));
+#endif
 
         Walker **hits_end = at_hit;
         end = agenda.at_triangles;
@@ -202,7 +212,7 @@ INLINE void trace_queue(Heap heap, Segment segment, uint queue, uint field, bool
             if (started < count) {
                 prefetch_ahead(segment, queue, started, count);
                 start_walker(heap, walker, segment, paths[started++], field);
-                *agenda.at_node++ = walker;
+                schedule_root(&agenda, walker);
             }
         }
     }

@@ -41,15 +41,15 @@ INLINE Hit walk(Heap heap, Ray ray, Hit start, bool is_shadow)
 {
     Query query;
     begin_query(&query, ray, start);
-    set_drift(heap, &query);
     uint2 stack[2 * BVH_MAX_DEPTH]; // a node, and its children that are left
     uint depth = 0, instance_depth = 0;
-    uint link = scene_header(heap)->bvh_root;
+    uint link = enter_top_level(heap, &query);
     for (;;) { // ends because the tree is finite
         uint kind = link & BVH_KIND_BITS;
         bool found = false;
         if (kind == BVH_NODE) {
-            uint list = met_children(HEAP_RECORD(heap, PackedNode, link), &query, nodes_drift(heap) ? query.drift : 0);
+            uint list =
+                met_children(HEAP_RECORD(heap, PackedNode, link), &query, tree_drifts(&query) ? query.drift : 0);
             if (list)
                 stack[depth++] = (uint2)(link, list);
         } else if (kind == BVH_TRIANGLES) {
@@ -64,7 +64,7 @@ INLINE Hit walk(Heap heap, Ray ray, Hit start, bool is_shadow)
         if (depth == 0 || (found && settles_query(heap, &query, is_shadow)))
             return query.hit;
         if (query.instance && depth == instance_depth)
-            aim_query(&query, ray.origin, ray.direction, 0);
+            leave_instance(heap, &query, ray);
         uint2 entry = stack[depth - 1];
         link = HEAP_RECORD(heap, PackedNode, entry.x)->links.children[entry.y & 7];
         stack[depth - 1].y = entry.y >> 4;
