@@ -139,20 +139,36 @@ static bool primitive_moves(const Build *build, const Primitive *primitive)
                                                  : later_keys_of(build, primitive) > 0;
 }
 
-static BoxSweep primitive_sweep(const Build *build, const Primitive *primitive, uint32_t slice)
+static Period slice_period(const Build *build, uint32_t slice)
+{
+    Period shutter = shutter_period(build->layout->scene);
+    return (Period){time_in(shutter, (double)slice / build->slice_count),
+                    time_in(shutter, (slice + 1.0) / build->slice_count)};
+}
+
+// Of a leaf that moves.
+static BoxSweep leaf_sweep(const Build *build, const Primitive *primitives, uint32_t count, Period period)
 {
     const Layout *layout = build->layout;
-    Period shutter = shutter_period(layout->scene);
-    Period period = {time_in(shutter, (double)slice / build->slice_count),
-                     time_in(shutter, (slice + 1.0) / build->slice_count)};
-    if (primitive->source == SOURCE_PLACEMENT) {
-        const Placement *placement = layout->placements.items + primitive->face;
+    if (primitives->source == SOURCE_PLACEMENT) {
+        const Placement *placement = layout->placements.items + primitives->face;
         Route route = placement_route(layout, placement);
         return round_sweep(route_sweep(&route, period, layout->parts.items[placement->part].bounds));
     }
-    const Mesh *mesh = &layout->scene->shapes.items[primitive->source].mesh;
-    return vertices_sweep(layout->scene, period, mesh, build->vertices[primitive->source],
-                          mesh->indices + 3 * (size_t)primitive->face, 3);
+    BoxSweep sweep = {empty_box(), empty_box()};
+    uint32_t vertices[3 * LEAF_TRIANGLES], gathered = 0;
+    for (uint32_t i = 0; i < count; ++i) {
+        uint32_t source = primitives[i].source;
+        const Mesh *mesh = &layout->scene->shapes.items[source].mesh;
+        for (uint32_t corner = 0; corner < 3; ++corner)
+            vertices[gathered++] = mesh_vertex(mesh, primitives[i].face, corner);
+        if (i + 1 < count && primitives[i + 1].source == source)
+            continue;
+        sweep = sweep_union(sweep,
+                            vertices_sweep(layout->scene, period, mesh, build->vertices[source], vertices, gathered));
+        gathered = 0;
+    }
+    return sweep;
 }
 
 static uint32_t node_index(const PartBuild *plan, size_t branch, uint32_t slice)
@@ -172,12 +188,8 @@ static BoxSweep child_sweep(const Build *build, const PartBuild *plan, const Bra
     if (!node->count)
         return plan->branch_sweeps[node_index(plan, branch->targets[k], slice)];
     const Primitive *primitives = plan->tree.primitives + node->first;
-    if (!primitive_moves(build, primitives))
-        return (BoxSweep){node->box, node->box};
-    BoxSweep sweep = primitive_sweep(build, primitives, slice);
-    for (uint32_t i = 1; i < node->count; ++i)
-        sweep = sweep_union(sweep, primitive_sweep(build, primitives + i, slice));
-    return sweep;
+    return primitive_moves(build, primitives) ? leaf_sweep(build, primitives, node->count, slice_period(build, slice))
+                                              : (BoxSweep){node->box, node->box};
 }
 
 // Leaves `first_nodes` NULL if nothing in the tree moves.
@@ -282,10 +294,11 @@ static void write_triangles(const Build *build, const Primitive *primitives, uin
     leaf->axes[LEAF_WORD_RECORDS].word = records;
     leaf->axes[LEAF_WORD_PRESENT].word = (1U << count) - 1;
     leaf->axes[LEAF_WORD_SEE_THROUGH].word |= later_keys << LEAF_KEYS_SHIFT;
-    // Kernels blend the words along with the coordinates, and a difference there would be a slow denormal.
-    for (size_t key = 1; key <= later_keys; ++key)
+    for (uint32_t key = later_keys + 1; later_keys && key-- > 0;) {
         for (int axis = 0; axis < 3; ++axis)
             leaf[key].axes[axis].word = leaf->axes[axis].word;
+        leaf[key].axes[LEAF_WORD_PRESENT].word |= key << LEAF_KEYS_SHIFT | LEAF_NORMAL_FLOAT;
+    }
 }
 
 static void write_analytic(const Layout *layout, const Primitive *primitive, AnalyticShape *leaf)
@@ -330,6 +343,19 @@ static void write_leaf(const Build *build, const PartBuild *plan, size_t leaf)
         write_instance(build->layout, primitives->face, record);
 }
 
+// To the key that the slice's rays need, so that a walk prefetches the right one.
+static uint32_t leaf_link(const Build *build, const PartBuild *plan, size_t leaf, uint32_t slice)
+{
+    const Scene *scene = build->layout->scene;
+    const Primitive *first = plan->tree.primitives + leaf_node(&plan->tree, leaf)->first;
+    if (!later_keys_of(build, first))
+        return plan->leaf_links[leaf];
+    const Mesh *mesh = &scene->shapes.items[first->source].mesh;
+    size_t key =
+        smaller((size_t)key_progress(scene, mesh, time_in(slice_period(build, slice), 0.5)), mesh->later_keys - 1);
+    return plan->leaf_links[leaf] + (uint32_t)(key * sizeof(TriangleLeaf) / HEAP_UNIT);
+}
+
 static void write_branch(const Build *build, const PartBuild *plan, size_t position, uint32_t slice)
 {
     const Branch *branch = plan->tree.branches.items + position;
@@ -337,7 +363,7 @@ static void write_branch(const Build *build, const PartBuild *plan, size_t posit
                                index = node_index(plan, position, slice);
     for (uint32_t k = 0; k < branch->count; ++k)
         links[k] = plan->tree.nodes[branch->children[k]].count
-                       ? plan->leaf_links[branch->targets[k]]
+                       ? leaf_link(build, plan, branch->targets[k], slice)
                        : plan->nodes + node_index(plan, branch->targets[k], slice) * stride;
     BoxSweep sweeps[BVH_WIDTH];
     for (uint32_t k = 0; plan->first_nodes && k < branch->count; ++k) {

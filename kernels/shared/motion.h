@@ -25,8 +25,15 @@ typedef struct {
     u8 planes[3][2][BVH_WIDTH];
 } NodeDrift;
 
-// From this bit on, a TriangleLeaf's LEAF_WORD_SEE_THROUGH counts the copies that follow it, one for each later key.
-// Such triangles' vertex normals have all their keys in a row.
-enum { LEAF_KEYS_SHIFT = 8 };
+// A TriangleLeaf that deforms has a copy for each key, in a row, and a link may lead to any of them. Its vertex
+// normals have all their keys in a row too.
+enum {
+    // From this bit on, LEAF_WORD_SEE_THROUGH counts the keys after the first, and LEAF_WORD_PRESENT has the copy's
+    // own.
+    LEAF_KEYS_SHIFT = 8,
+    LEAF_KEY_BITS = 0xffff,
+    // Set in the latter, because words are blended along with coordinates, and denormals are slow.
+    LEAF_NORMAL_FLOAT = 0x3f000000,
+};
 
 #endif

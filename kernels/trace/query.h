@@ -178,7 +178,8 @@ INLINE uint pierced_triangles(Heap heap, const Query *query, uint link)
     uint sides = less_equal_bits16(a, b) | less_equal_bits16(b, a) << 16;
     sides &= sides >> LEAF_TRIANGLES & sides >> 2 * LEAF_TRIANGLES;
     uint own = link == query->own_leaf ? query->own_bit : 0;
-    return (sides | sides >> 16) & leaf->axes[LEAF_WORD_PRESENT].word & ~own;
+    uint present = leaf->axes[LEAF_WORD_PRESENT].word & (keys.may_move ? (1U << LEAF_TRIANGLES) - 1 : ~0U);
+    return (sides | sides >> 16) & present & ~own;
 }
 
 // Returns whether the query's hit changed.

@@ -98,7 +98,9 @@ INLINE LeafKeys leaf_keys(Heap heap, uint link, float time)
         return keys;
     keys.later_keys = keys.before->axes[LEAF_WORD_SEE_THROUGH].word >> LEAF_KEYS_SHIFT;
     keys.position = key_position(heap, time, keys.later_keys + 1);
-    keys.before = HEAP_ELEMENT(heap, TriangleLeaf, link - BVH_TRIANGLES, keys.position.key);
+    uint linked_key = keys.before->axes[LEAF_WORD_PRESENT].word >> LEAF_KEYS_SHIFT & LEAF_KEY_BITS;
+    Address first = link - BVH_TRIANGLES - linked_key * (uint)(sizeof(TriangleLeaf) / HEAP_UNIT);
+    keys.before = HEAP_ELEMENT(heap, TriangleLeaf, first, keys.position.key);
     keys.after = keys.before + min(keys.later_keys, 1U);
 #endif
     (void)time;
