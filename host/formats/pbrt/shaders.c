@@ -101,7 +101,8 @@ uint32_t bind_shader(Parser *parser, const char *file, uint32_t context)
     if (shader->context != context)
         PARSE_ERROR(parser, "%s holds a %s shader, but a %s shader is needed here", shader->path,
                     CONTEXT_NAMES[shader->context], CONTEXT_NAMES[context]);
-    binding.to_world = context == CONTEXT_SURFACE ? identity_transform() : current_transform(parser);
+    binding.to_world =
+        context == CONTEXT_SURFACE || context == CONTEXT_DISPLACE ? identity_transform() : current_transform(parser);
     binding.values = keep_memory(parser, shader->parameter_count, sizeof(const SceneValue *));
     for (size_t k = 0; binding.values && k < shader->parameter_count; ++k)
         binding.values[k] = get_value(parser, shader, shader->parameters + k);
