@@ -25,7 +25,7 @@ def rock_text(kind: str, number: int, rock: Surface, moves: bool) -> str:
         return (f'ObjectBegin "{number}" Translate {words(-centre)} Shape "plymesh" "string filename" "{number}.ply" '
                 f'ObjectEnd Translate {words(centre)} {end if moves else ""} ObjectInstance "{number}"')
     wobble = 0.2 * TRAVEL * np.sin(8 * (rock.vertices - centre)[:, [1, 2, 0]])
-    times = np.linspace(0, 1, 2 if kind == "2 keys" else 5) if moves else [0.5]
+    times = np.linspace(0, 1, 2 if kind == "2 keys" else 5) if moves else np.array([0.5])
     bend = 0 if kind == "2 keys" else 0.5
     return inline_mesh(rock, [rock.vertices + (way + wobble) * t + aside * bend * t * (1 - t) for t in times])
 

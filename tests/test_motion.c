@@ -1,4 +1,6 @@
 // Motion blur, by how long things cover a place.
+#include "formats/pbrt/pbrt.h"
+#include "geometry/bvh.h"
 #include "support/pictures.h"
 
 #include <string.h>
@@ -250,6 +252,39 @@ static void a_blur_is_the_mean_of_its_instants(void **state)
     assert_true(difference(blurred[0], blurred[1], 1) < 1e-4);
 }
 
+static void nodes_follow_a_shapes_own_leaves(void **state)
+{
+    Error error = {0};
+    Warnings warnings = {0};
+    Scene scene;
+    Layout layout = {0};
+    Heap heap = {0};
+    save_text("own.pbrt", "WorldBegin " QUAD "\"integer motionkeys\" 3 \"point3 P\" [" LEFT RIGHT LEFT "]");
+    assert_true(read_pbrt("own.pbrt", &scene, &warnings, &error) && lay_out_scene(&scene, &layout, &error) &&
+                create_heap(&heap, &error));
+    const float lefts[3] = {0, 8, 2};
+    Primitive *leaf = ALLOCATE(Primitive, 1, &error);
+    *leaf = make_primitive((Bounds){{0, 0, 0}, {9, 1, 1}}, 0, 400);
+    set_own_leaves(&layout, 0, leaf, 1);
+    layout.shapes->key_boxes = ALLOCATE(Box, 3, &error);
+    for (int key = 0; key < 3; ++key)
+        layout.shapes->key_boxes[key] = (Box){{lefts[key], 0, 0, 0}, {lefts[key] + 1, 1, 1, 0}};
+    heap_header(&heap)->slice_count = count_slices(&layout);
+    assert_int_equal(heap_header(&heap)->slice_count, 2);
+    assert_true(build_bvh(&layout, NODES_WIDE, &heap, &error));
+    for (uint32_t slice = 0; slice < 2; ++slice) {
+        const WideNode *node = heap_at(&heap, heap_header(&heap)->bvh_root + slice * heap_header(&heap)->root_step);
+        const NodeDrift *drift = (const NodeDrift *)(node + 1);
+        assert_int_equal(node->links.children[0], 400 | BVH_ANALYTIC);
+        double start = node->planes[0][1][0], way = drift->base[0] + (double)drift->step * drift->planes[0][1][0];
+        assert_near(start, lefts[slice] + 1, 1e-4, "the right side as slice %u starts", slice);
+        assert_near(start + way, lefts[slice + 1] + 1, 1e-4, "the right side as slice %u ends", slice);
+    }
+    free_heap(&heap, NULL);
+    free_layout(&layout);
+    free_scene(&scene);
+}
+
 static void mistakes_are_named(void **state)
 {
     static const char *const cases[][2] = {
@@ -285,4 +320,4 @@ static void mistakes_are_named(void **state)
 RUN_TESTS(TEST(transforms_cover_each_leg_for_its_time), TEST(rotations_keep_to_their_arcs), TEST(the_camera_moves),
           TEST(meshes_deform), TEST(shadows_and_normals_follow), TEST(emitters_shine_from_where_they_are),
           TEST(shaders_ride_with_their_shapes), TEST(no_ray_leaks_from_a_moving_ball),
-          TEST(a_blur_is_the_mean_of_its_instants), TEST(mistakes_are_named))
+          TEST(a_blur_is_the_mean_of_its_instants), TEST(nodes_follow_a_shapes_own_leaves), TEST(mistakes_are_named))

@@ -1,8 +1,8 @@
 #include "geometry/bvh.h"
 
-// A primitive's source is a shape's position, or this for the placement whose position is its face, or this for
-// the leaf whose address is.
-enum { SOURCE_PLACEMENT = INT32_MAX, SOURCE_OWN_LEAF = INT32_MAX - 1, GRAIN = 4096 };
+// A primitive's source is a shape's position, or this for the placement whose position is its face. The face of a
+// shape that has its own leaves is a position among them.
+enum { SOURCE_PLACEMENT = INT32_MAX, GRAIN = 4096 };
 
 typedef struct {
     Layout *layout;
@@ -40,6 +40,24 @@ static size_t count_primitives(const Layout *layout, uint32_t index)
 
 static double shutter_middle(const Scene *scene) { return time_in(shutter_period(scene), 0.5); }
 
+// NULL unless the primitive is one of a shape's own leaves.
+static const ShapeEntry *leaf_owner(const Layout *layout, const Primitive *primitive)
+{
+    if (primitive->source == SOURCE_PLACEMENT || !(primitive->source & PRIMITIVE_SOLITARY))
+        return NULL;
+    const ShapeEntry *entry = layout->shapes + (primitive->source - PRIMITIVE_SOLITARY);
+    return entry->has_own_leaves ? entry : NULL;
+}
+
+// Two corners of a box move as two vertices would.
+static BoxSweep own_leaf_sweep(const Layout *layout, const ShapeEntry *entry, uint32_t leaf, Period period)
+{
+    Mesh corners = {.vertex_count = 2 * (uint32_t)entry->leaf_count,
+                    .later_keys = layout->scene->shapes.items[entry - layout->shapes].mesh.later_keys};
+    return vertices_sweep(layout->scene, period, &corners, (const Lanes *)entry->key_boxes,
+                          (uint32_t[]){2 * leaf, 2 * leaf + 1}, 2);
+}
+
 static bool gather_triangles(Build *build, uint32_t index, Primitive *primitives, Error *error)
 {
     const Scene *scene = build->layout->scene;
@@ -72,9 +90,13 @@ static bool gather_shape(Build *build, uint32_t index, Primitive *primitives, Er
 {
     const Shape *shape = build->layout->scene->shapes.items + index;
     const ShapeEntry *entry = build->layout->shapes + index;
-    for (size_t i = 0; i < entry->leaf_count; ++i) {
+    double middle = shutter_middle(build->layout->scene);
+    for (uint32_t i = 0; i < entry->leaf_count; ++i) {
         primitives[i] = entry->leaves[i];
-        primitives[i].source = SOURCE_OWN_LEAF;
+        if (entry->key_boxes)
+            primitives[i].box = own_leaf_sweep(build->layout, entry, i, (Period){middle, middle}).start;
+        primitives[i].source = index | PRIMITIVE_SOLITARY;
+        primitives[i].face = i;
     }
     if (entry->has_own_leaves)
         return true;
@@ -135,6 +157,9 @@ static uint32_t later_keys_of(const Build *build, const Primitive *primitive)
 
 static bool primitive_moves(const Build *build, const Primitive *primitive)
 {
+    const ShapeEntry *owner = leaf_owner(build->layout, primitive);
+    if (owner)
+        return owner->key_boxes != NULL;
     return primitive->source == SOURCE_PLACEMENT ? build->layout->placements.items[primitive->face].mover != NULL
                                                  : later_keys_of(build, primitive) > 0;
 }
@@ -155,6 +180,9 @@ static BoxSweep leaf_sweep(const Build *build, const Primitive *primitives, uint
         Route route = placement_route(layout, placement);
         return round_sweep(route_sweep(&route, period, layout->parts.items[placement->part].bounds));
     }
+    const ShapeEntry *owner = leaf_owner(layout, primitives);
+    if (owner)
+        return own_leaf_sweep(layout, owner, primitives->face, period);
     BoxSweep sweep = {empty_box(), empty_box()};
     uint32_t vertices[3 * LEAF_TRIANGLES], gathered = 0;
     for (uint32_t i = 0; i < count; ++i) {
@@ -259,10 +287,10 @@ static bool allocate_part(Build *build, Part *part, PartBuild *plan)
         uint32_t kind = source == SOURCE_PLACEMENT    ? BVH_INSTANCE
                         : source & PRIMITIVE_SOLITARY ? BVH_ANALYTIC
                                                       : BVH_TRIANGLES;
+        const ShapeEntry *owner = leaf_owner(build->layout, first);
         size_t size = leaf_sizes[kind] * (later_keys_of(build, first) + 1);
-        plan->leaf_links[leaf] =
-            kind |
-            (source == SOURCE_OWN_LEAF ? first->face : heap_allocate(build->heap, size, BVH_ALIGNMENT, build->error));
+        plan->leaf_links[leaf] = kind | (owner ? owner->leaves[first->face].face
+                                               : heap_allocate(build->heap, size, BVH_ALIGNMENT, build->error));
     }
     for (size_t leaf = 0; leaf < tree->leaves.count && build->error->status == STATUS_OK; ++leaf)
         if ((plan->leaf_links[leaf] & BVH_KIND_BITS) == BVH_TRIANGLES)
@@ -333,7 +361,7 @@ static void write_leaf(const Build *build, const PartBuild *plan, size_t leaf)
     const Primitive *primitives = plan->tree.primitives + node->first;
     uint32_t kind = plan->leaf_links[leaf] & BVH_KIND_BITS;
     void *record = heap_at(build->heap, plan->leaf_links[leaf] - kind);
-    if (primitives->source == SOURCE_OWN_LEAF)
+    if (leaf_owner(build->layout, primitives))
         return;
     if (kind == BVH_TRIANGLES)
         write_triangles(build, primitives, node->count, plan->records[leaf], record);

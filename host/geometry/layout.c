@@ -91,8 +91,10 @@ bool lay_out_scene(const Scene *scene, Layout *layout, Error *error)
 
 void free_layout(Layout *layout)
 {
-    for (size_t i = 0; layout->shapes && i < layout->scene->shapes.count; ++i)
+    for (size_t i = 0; layout->shapes && i < layout->scene->shapes.count; ++i) {
         free(layout->shapes[i].leaves);
+        free(layout->shapes[i].key_boxes);
+    }
     free(layout->parts.items);
     free(layout->placements.items);
     free(layout->shapes);

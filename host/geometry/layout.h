@@ -39,6 +39,9 @@ typedef struct {
     bool has_own_leaves;
     Primitive *leaves;
     size_t leaf_count;
+    // Optional, for a mesh with later keys: each leaf's box at the first key, then at the next, and so on. Nodes then
+    // follow the leaves. It is from malloc, and the layout frees it.
+    Box *key_boxes;
 } ShapeEntry;
 
 typedef struct {

@@ -112,12 +112,13 @@ void set_shape_in_motion(Parser *parser, Shape *shape)
         return;
     }
     // Shapes in a row that move together share one.
-    const Carrier *last = parser->carriers.count ? parser->carriers.items + parser->carriers.count - 1 : NULL;
-    if (last && last->keys == keys && last->parent == shape->object)
-        shape->object = last->object;
-    else if (APPEND(parser->carriers, ((Carrier){keys, scene->object_count + 1, shape->object, parser->place, 0}),
-                    parser->error))
-        shape->object = ++scene->object_count;
+    size_t count = parser->carriers.count;
+    Carrier carrier = count ? parser->carriers.items[count - 1] : (Carrier){0};
+    if (carrier.keys != keys || carrier.parent != shape->object) {
+        carrier = (Carrier){keys, ++scene->object_count, shape->object, parser->place, 0};
+        (void)APPEND(parser->carriers, carrier, parser->error);
+    }
+    shape->object = carrier.object;
 }
 
 bool place_carriers(Parser *parser)
