@@ -2,7 +2,7 @@
 #ifndef KERNELS_TRACE_WALK_H
 #define KERNELS_TRACE_WALK_H
 
-#include "trace/query.h"
+#include "trace/leaves.h"
 
 #include "trace/leaves.h" // here, because a header is flattened only into the first walk that names it
 
