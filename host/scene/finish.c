@@ -142,6 +142,10 @@ static bool settle_shape(Scene *scene, Shape *shape, Warnings *warnings, Error *
         shape->emission.is_on = false;
         warn(warnings, error, shape->place, "a shape whose material is \"interface\" gives no light");
     }
+    if (shape->emission.is_on && shape->kind == SHAPE_STRANDS) {
+        shape->emission.is_on = false;
+        warn(warnings, error, shape->place, "curves and points cannot be area lights: this shape gives no light");
+    }
     if (!multiply_inputs(scene, shape->alpha, material->alpha, shape->place, &shape->alpha, error))
         return false;
     // pbrt's way to hide a lamp: with an alpha of 0 it still shines.

@@ -122,7 +122,7 @@ void free_scene(Scene *scene);
 
 static inline uint32_t shape_faces(const Shape *shape)
 {
-    return shape->kind == SHAPE_MESH ? shape->mesh.face_count : 1;
+    return shape->kind == SHAPE_MESH || shape->kind == SHAPE_STRANDS ? shape->mesh.face_count : 1;
 }
 static inline bool shape_has_triangles(const Shape *shape)
 {
