@@ -41,6 +41,11 @@ INLINE Corner find_corner(Heap heap, Hit hit, float3 p, float time)
     if (hit_triangle(hit))
         return triangle_corner(heap, hit, p, time);
     global const AnalyticShape *shape = BVH_RECORD(heap, AnalyticShape, hit.leaf);
+#ifdef FEATURE_STRANDS
+    uint4 vertices;
+    if (shape->kind == SHAPE_STRANDS)
+        return (Corner){strand_weights(heap, hit, p, &vertices), 0};
+#endif
     if (shape->kind == SHAPE_PATCH)
         return patch_corner(&shape->as.patch, p);
     p = transform_point(&shape->as.quadric.to_local, p);
@@ -54,6 +59,10 @@ OUTLINE void store_corners(Heap heap, Level level, Hit hit, global const Surface
 {
     uint4 vertices = hit_triangle(hit) ? (uint4)(vload3(0, triangle_record(heap, hit)->vertices), 0)
                                        : vload4(0, BVH_RECORD(heap, AnalyticShape, hit.leaf)->as.patch.vertices);
+#ifdef FEATURE_STRANDS
+    if (!hit_triangle(hit) && BVH_RECORD(heap, AnalyticShape, hit.leaf)->kind == SHAPE_STRANDS)
+        strand_weights(heap, hit, 0, &vertices);
+#endif
     *words_at(level, LEVEL_VERTICES) = vertices;
     float time = field_at(level, LEVEL_DIRECTION)->w;
     float3 own_normal = 0;
