@@ -82,7 +82,13 @@ INLINE void shade_material(Heap heap, Vertex *vertex, Address material, float si
         material_at(heap, resolve_mix(heap, &vertex->path, vertex->path.depth,
                                       material ? material : point->surface->material, &at));
     set_frame(vertex, shading_frame(heap, resolved, point, &at, -direction, side));
-    make_bsdf((MaterialView){heap, resolved, &at, vertex->wo.z, side < 0}, &vertex->bsdf);
+    MaterialView view = {heap, resolved, &at, vertex->wo.z, side < 0};
+#ifdef FEATURE_HAIR
+    if (resolved->kind == MATERIAL_HAIR)
+        make_hair(view, vertex->wo, to_basis(vertex->frame, point->dpdv), point->uv.y, &vertex->bsdf);
+    else
+#endif
+        make_bsdf(view, &vertex->bsdf);
 }
 
 INLINE void shade_vertex(Tracer tracer, Vertex *vertex)
@@ -99,7 +105,10 @@ INLINE void shade_vertex(Tracer tracer, Vertex *vertex)
                              -vertex->ray.direction,
                              vertex->viewer_side,
                              point->normal * side,
-                             side < 0};
+                             .is_behind = side < 0};
+#ifdef FEATURE_HAIR
+        lobes.across = (float4)(point->dpdv, point->uv.y);
+#endif
         set_frame(vertex, make_shader_bsdf(lobes, shaded.use->lobe_count > MAX_LOBES ? walk_seed(&vertex->path, 0) : 0,
                                            &vertex->bsdf));
     } else

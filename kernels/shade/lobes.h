@@ -2,6 +2,7 @@
 #ifndef KERNELS_SHADE_LOBES_H
 #define KERNELS_SHADE_LOBES_H
 
+#include "shade/hair.h"
 #include "shade/microfacet.h"
 #include "shared/geometry.h"
 #include "shared/materials.h"
@@ -25,6 +26,7 @@ enum {
     LOBE_PHASE,
     LOBE_WIRE_DIFFUSE,
     LOBE_WIRE_BLINN,
+    LOBE_HAIR, // of shaders and of the built-in material: see hair.h
 };
 
 // A row of an albedo table, or a blend of it and the next.
@@ -45,6 +47,9 @@ typedef struct {
 #ifdef FEATURE_SHADERS
     bool is_turned; // it has a basis of its own, in its BSDF's frame
     Basis basis;
+#endif
+#ifdef FEATURE_HAIR
+    Hair hair;
 #endif
 } Lobe;
 
@@ -95,10 +100,26 @@ INLINE Lobe dielectric_lobe(float3 weight, float2 alpha, float eta, float3 refle
     return lobe;
 }
 
+#ifdef FEATURE_HAIR
+
+// Completes a plain lobe of the kind LOBE_HAIR. The arguments are those of see_hair, in the BSDF's frame.
+INLINE void make_hair_lobe(Lobe *lobe, Fibre fibre, float3 wo, float3 tangent, float3 dpdv, float v)
+{
+    see_hair(&lobe->hair, &fibre, wo, tangent, dpdv, v);
+    lobe->alpha = clamp1(safe_root(fibre.variances.x), 0.01F, 0.99F);
+    lobe->chance *= sum4(lobe->hair.red + lobe->hair.green + lobe->hair.blue) / 3;
+}
+
+#endif
+
 INLINE bool lobe_is_smooth(const Lobe *lobe) { return lobe->kind >= LOBE_CONDUCTOR && lobe->alpha.x == 0; }
 
 INLINE bool lobe_transmits(const Lobe *lobe)
 {
+#ifdef FEATURE_HAIR
+    if (lobe->kind == LOBE_HAIR)
+        return true;
+#endif
     return lobe->kind == LOBE_TRANSLUCENT || (lobe->kind == LOBE_DIELECTRIC && largest(lobe->second) > 0);
 }
 

@@ -151,7 +151,29 @@ INLINE void make_principled(MaterialView view, Bsdf *bsdf)
 }
 
 #endif
+#ifdef FEATURE_HAIR
 
+// The fibre runs along the frame's x. `wo` and `dpdv` are in that frame.
+INLINE void make_hair(MaterialView view, float3 wo, float3 dpdv, float v, Bsdf *bsdf)
+{
+    float around = max1(unit_input(view, INPUT_ROUGHNESS_V), 0.01F);
+    float3 absorption = view.material->flags & MATERIAL_HAS_HAIR_COLOUR
+                            ? hair_absorption(colour_input(view, INPUT_COLOUR), around)
+                            : colour_input(view, INPUT_ABSORPTION);
+    // The pigments' values are d'Eon's and others', from "An Energy-Conserving Hair Reflectance Model".
+    absorption += max1(colour_input(view, INPUT_EUMELANIN).x, 0.0F) * (float3)(0.419F, 0.697F, 1.37F) +
+                  max1(colour_input(view, INPUT_PHEOMELANIN).x, 0.0F) * (float3)(0.187F, 0.4F, 1.05F);
+    Fibre fibre = {absorption, hair_variances(max1(unit_input(view, INPUT_ROUGHNESS_U), 0.01F)), hair_scale(around),
+                   colour_input(view, INPUT_TILT).x / 360, colour_input(view, INPUT_HAIR_ETA).x};
+    clear_bsdf(bsdf);
+    set_lobe(bsdf->lobes, plain_lobe(LOBE_HAIR, 1));
+    make_hair_lobe(bsdf->lobes, fibre, wo, (float3)(1, 0, 0), dpdv, v);
+    count_lobe(bsdf, bsdf->lobes);
+}
+
+#endif
+
+// For all kinds but hair.
 INLINE void make_bsdf(MaterialView view, Bsdf *bsdf)
 {
     clear_bsdf(bsdf);

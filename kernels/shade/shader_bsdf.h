@@ -14,6 +14,9 @@ typedef struct {
     global const Affine *to_render; // from the space that shaders work in
     float3 wo, viewer_side, normal; // in render space; the last is the surface's own, on the viewer's side
     bool is_behind;
+#ifdef FEATURE_HAIR
+    float4 across; // dpdv, and v
+#endif
 } ShaderLobes;
 
 INLINE float4 lobe_field(ShaderLobes given, uint k, uint field) { return *lobe_field_at(given.frame, k, field); }
@@ -109,6 +112,21 @@ OUTLINE void turn_lobe(const ShaderLobes *lobes, uint k, const Basis *frame, Lob
         lobe->first = times_sign3(normal, dot3(normal, lobe->basis.z));
 }
 
+#ifdef FEATURE_HAIR
+
+// The fields are as new_hair_lobe leaves them.
+INLINE void shape_hair(ShaderLobes given, uint k, Basis frame, Lobe *lobe)
+{
+    float4 shape = lobe_field(given, k, LOBE_SHAPE), second = lobe_field(given, k, LOBE_SECOND);
+    Fibre fibre = {lobe_field(given, k, LOBE_FIRST).xyz, shape.xyz, second.xyz, clamp1(shape.w, -1, 1) / 4, second.w};
+    float3 tangent = unit_or(transform_vector(given.to_render, lobe_field(given, k, LOBE_AXIS).xyz), frame.x);
+    // A surface that has no v is taken for the fibre's middle.
+    make_hair_lobe(lobe, fibre, to_basis(frame, given.wo), to_basis(frame, tangent), to_basis(frame, given.across.xyz),
+                   length_squared(given.across.xyz) > 0 ? given.across.w : 0.5F);
+}
+
+#endif
+
 // Makes room in a full BSDF: one of its last two lobes stands for both, by chance.
 OUTLINE void merge_last_lobes(Bsdf *bsdf, float u)
 {
@@ -140,6 +158,13 @@ INLINE Basis make_shader_bsdf(ShaderLobes given, uint random, Bsdf *bsdf)
             set_lobe(lobe, shader_facets(given, k, kind, weight, dot3(frame.z, given.wo)));
         else
             set_lobe(lobe, plain_lobe(kind, weight));
+#ifdef FEATURE_HAIR
+        if (kind == LOBE_HAIR) {
+            shape_hair(given, k, frame, lobe);
+            count_lobe(bsdf, lobe);
+            continue;
+        }
+#endif
         if (!is_shared || kind >= LOBE_AIMED || lobe->alpha.x != lobe->alpha.y) {
             ShaderLobes lobes = given; // copies, so that the usual way keeps these in registers
             Basis whole = frame;

@@ -145,6 +145,12 @@ INLINE bool turned_lobe_transmits(const Lobe *lobe) { return (void)lobe, false; 
 
 INLINE Response evaluate_any_lobe(const Lobe *lobe, float3 wo, float3 wi)
 {
+#ifdef FEATURE_HAIR
+    if (lobe->kind == LOBE_HAIR) {
+        float4 response = evaluate_hair(&lobe->hair, wi);
+        return (Response){response.xyz * lobe->weight, response.w};
+    }
+#endif
 #ifdef FEATURE_SHADERS
     if (lobe->is_turned)
         return evaluate_turned(lobe, wo, wi);
@@ -154,6 +160,12 @@ INLINE Response evaluate_any_lobe(const Lobe *lobe, float3 wo, float3 wi)
 
 INLINE LobeSample sample_any_lobe(const Lobe *lobe, float3 wo, float3 u)
 {
+#ifdef FEATURE_HAIR
+    if (lobe->kind == LOBE_HAIR) {
+        float3 wi = sample_hair(&lobe->hair, u);
+        return (LobeSample){wi, 0, 1, wi.z < 0 ? RAY_TRANSMISSION : RAY_GLOSSY};
+    }
+#endif
 #ifdef FEATURE_SHADERS
     if (lobe->is_turned)
         return sample_turned(lobe, wo, u);

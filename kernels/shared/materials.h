@@ -13,6 +13,7 @@ enum {
     MATERIAL_COATED_DIFFUSE,
     MATERIAL_STACK, // a coating with no closed form, over a conductor or a diffuse base
     MATERIAL_PRINCIPLED,
+    MATERIAL_HAIR,
     MATERIAL_MIX,
     MATERIAL_INTERFACE,
     MATERIAL_SHADER,
@@ -40,6 +41,12 @@ enum {
     INPUT_BUMP,
     INPUT_NORMAL,
     INPUT_COUNT,
+    // Hair keeps beta_m and beta_n as its two roughnesses, and these in places that it has no other use for.
+    INPUT_ABSORPTION = INPUT_METAL_K,
+    INPUT_HAIR_ETA = INPUT_METAL_ETA,
+    INPUT_EUMELANIN = INPUT_METALLIC,
+    INPUT_PHEOMELANIN = INPUT_SPECULAR,
+    INPUT_TILT = INPUT_COAT,
 };
 
 enum {
@@ -47,6 +54,7 @@ enum {
     MATERIAL_HAS_METAL_INDEX = 2, // a conductor given by eta and k, not by its colour
     MATERIAL_ON_METAL = 4,
     MATERIAL_BENDS_NORMAL = 8,
+    MATERIAL_HAS_HAIR_COLOUR = 16, // hair given by its colour, not by what it absorbs
     MIX_MAX_DEPTH = 32,
 };
 

@@ -46,10 +46,31 @@ INLINE Mixture new_lobe(const Call *call, uint lobe, uint kind, float3 normal, f
     return f;
 }
 
+// The w of `variances` is the shift, and that of `scales` the index of refraction.
+INLINE Mixture new_hair_lobe(const Call *call, uint lobe, float3 normal, float3 tangent, float4 variances,
+                             float4 scales, float3 absorption)
+{
+    *lobe_field_at(call->frame, lobe, LOBE_FIRST) = (float4)(absorption, 0);
+    *lobe_field_at(call->frame, lobe, LOBE_SECOND) = scales;
+    return new_lobe(call, lobe, LOBE_HAIR, normal, variances, tangent, 0, 0);
+}
+
+// Through the fibre's middle, where the light crosses two radii between reflections.
+INLINE float3 hair_albedo(float3 absorption, float eta)
+{
+    float reflected = fresnel_dielectric(1, max1(eta, 1.0001F));
+    float3 depth = max3(absorption, (float3)(0.0F)) * (-2 * M_LOG2E_F);
+    float3 kept = (float3)(power_of_two(depth.x), power_of_two(depth.y), power_of_two(depth.z));
+    return reflected + square(1 - reflected) * kept / (1 - reflected * kept);
+}
+
 // Seen head-on.
 INLINE float3 lobe_albedo(const Call *call, uint lobe)
 {
     uint kind = (int)lobe_field_at(call->frame, lobe, LOBE_NORMAL)->w;
+    if (kind == LOBE_HAIR)
+        return hair_albedo(lobe_field_at(call->frame, lobe, LOBE_FIRST)->xyz,
+                           lobe_field_at(call->frame, lobe, LOBE_SECOND)->w);
     if (kind < LOBE_CONDUCTOR || kind > LOBE_DIELECTRIC)
         return 1;
     float3 first = lobe_field_at(call->frame, lobe, LOBE_FIRST)->xyz,

@@ -185,6 +185,28 @@ static void make_principled(Parser *parser, SceneMaterial *material)
     multiply_inputs(parser->scene, material->emission, strength, parser->place, &material->emission, parser->error);
 }
 
+// Of the ways to give its colour, the first that is there counts, as in pbrt.
+static void make_hair(Parser *parser, SceneMaterial *material)
+{
+    const Parameters *parameters = &parser->parameters;
+    Input *inputs = material->parameters.inputs;
+    const char *colour = has_parameter(parameters, "reflectance") ? "reflectance" : "color";
+    if (has_parameter(parameters, "sigma_a")) {
+        inputs[INPUT_ABSORPTION] = get_colour_input(parser, "sigma_a", scalar_input(0));
+    } else if (has_parameter(parameters, colour)) {
+        material->parameters.flags |= MATERIAL_HAS_HAIR_COLOUR;
+        inputs[INPUT_COLOUR] = get_albedo(parser, colour, 0);
+    } else {
+        double brown = has_parameter(parameters, "pheomelanin") ? 0 : 1.3;
+        inputs[INPUT_EUMELANIN] = get_scalar_input(parser, "eumelanin", scalar_input(brown));
+        inputs[INPUT_PHEOMELANIN] = get_scalar_input(parser, "pheomelanin", scalar_input(0));
+    }
+    inputs[INPUT_HAIR_ETA] = get_scalar_input(parser, "eta", scalar_input(1.55));
+    inputs[INPUT_ROUGHNESS_U] = get_scalar_input(parser, "beta_m", scalar_input(0.3));
+    inputs[INPUT_ROUGHNESS_V] = get_scalar_input(parser, "beta_n", scalar_input(0.3));
+    inputs[INPUT_TILT] = get_scalar_input(parser, "alpha", scalar_input(2));
+}
+
 static void make_mix(Parser *parser, SceneMaterial *material)
 {
     const Parameter *names = find_counted(&parser->parameters, "materials", 1 << TYPE_STRING, 2);
@@ -215,23 +237,31 @@ static SceneMaterial make_material(Parser *parser)
 {
     // Both in the order of the MATERIAL_ kinds.
     static const char kinds[] = "diffuse diffusetransmission conductor dielectric thindielectric coateddiffuse "
-                                "coatedconductor principled mix interface vex";
-    static void (*const makers[])(Parser *, SceneMaterial *) = {
-        make_diffuse,        make_diffuse_transmission, make_conductor,  make_dielectric, make_thin_dielectric,
-        make_coated_diffuse, make_coated_conductor,     make_principled, make_mix,        NULL,
-        make_shader};
+                                "coatedconductor principled hair mix interface vex";
+    static void (*const makers[])(Parser *, SceneMaterial *) = {make_diffuse,
+                                                                make_diffuse_transmission,
+                                                                make_conductor,
+                                                                make_dielectric,
+                                                                make_thin_dielectric,
+                                                                make_coated_diffuse,
+                                                                make_coated_conductor,
+                                                                make_principled,
+                                                                make_hair,
+                                                                make_mix,
+                                                                NULL,
+                                                                make_shader};
     SceneMaterial material = grey_material(parser->place);
     int kind = !*parser->type || type_is(parser, "none") ? MATERIAL_INTERFACE : word_position(kinds, parser->type);
     if (kind >= 0)
         material.parameters.kind = (uint32_t)kind;
-    else if (type_is(parser, "hair measured subsurface matte plastic metal glass mirror substrate uber translucent "
+    else if (type_is(parser, "measured subsurface matte plastic metal glass mirror substrate uber translucent "
                              "disney fourier kdsubsurface"))
         warn_not_built(parser, "a grey diffuse material takes its place");
     else
         refuse_unknown_type(parser, kinds);
     if (kind >= 0 && makers[kind])
         makers[kind](parser, &material);
-    if (kind < MATERIAL_MIX)
+    if (kind < MATERIAL_HAIR)
         get_normal_bending(parser, &material.parameters);
     return material;
 }
