@@ -117,8 +117,8 @@ static void what_is_unused_or_not_built_is_named_once(void **state)
 {
     static const char *const cases[][2] = {
         {"Shape \"sphere\" \"float raduis\" 2", "raduis"},
-        {"Shape \"curve\" \"float width\" 1", "curve"},
-        {"Material \"hair\"", "hair"},
+        {"Shape \"cone\" \"float height\" 1", "cone"},
+        {"Material \"measured\"", "measured"},
         {"Option \"forcediffuse\" true", "forcediffuse"},
         {"Material \"interface\" AreaLightSource \"diffuse\" Shape \"disk\"", "no light"},
         {"MakeNamedMedium \"fog\" \"string type\" \"homogeneous\" MediumInterface \"fog\" \"\"", "media"},

@@ -60,9 +60,9 @@ static Address pack_material(Packer *packer, uint32_t number)
         return packer->materials[number];
     Material material = packer->scene->materials.items[number - 1].parameters;
     material.shader = pack_binding(packer, material.shader);
-    uint32_t flags = material.shader             ? shader_flags(packer, material.shader)
-                     : is_anisotropic(&material) ? SURFACE_NEEDS_UV
-                                                 : 0;
+    uint32_t flags = material.shader ? shader_flags(packer, material.shader)
+                     : is_anisotropic(&material) || material.kind == MATERIAL_HAIR ? SURFACE_NEEDS_UV
+                                                                                   : 0;
     for (Input *input = material.inputs; input < material.inputs + INPUT_COUNT; ++input) {
         flags |= input->texture ? SURFACE_NEEDS_UV : 0;
         input->texture = pack_texture(packer, input->texture);
@@ -79,6 +79,7 @@ static Address pack_material(Packer *packer, uint32_t number)
         order_albedo(packer, (AlbedoRequest){.kind = ALBEDO_OF_SCHLICK}, ALBEDO_ROWS, &material);
     packer->features |= material.kind == MATERIAL_STACK        ? FEATURE_STACKS
                         : material.kind == MATERIAL_PRINCIPLED ? FEATURE_PRINCIPLED
+                        : material.kind == MATERIAL_HAIR       ? FEATURE_HAIR
                                                                : 0;
     packer->material_flags[number] = flags;
     return packer->materials[number] = heap_store(packer->heap, &material, sizeof material, packer->error);

@@ -16,7 +16,7 @@ OUTLINE void make_subject(global const float4 *input, Basis *frame, Bsdf *bsdf)
                          input[0].xyz,
                          up,
                          up,
-                         false};
+                         .is_behind = false};
     *frame = make_shader_bsdf(lobes, 0, bsdf);
 }
 
