@@ -62,8 +62,8 @@ def tessera_renderer(bench: Bench, scene: Path, *options: Any) -> Renderer:
 
 
 @contextmanager
-def cycles_renderer(folder: Path) -> Iterator[Renderer]:
-    command = ["blender", "-b", "--factory-startup", "-P", str(HERE / "cycles.py"), "--", str(folder), str(WIDTH),
+def cycles_renderer(folder: Path, script: str = "cycles.py") -> Iterator[Renderer]:
+    command = ["blender", "-b", "--factory-startup", "-P", str(HERE / script), "--", str(folder), str(WIDTH),
                str(HEIGHT)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as blender:
         def whole_render(samples: int, seed: int, output: Path) -> float:

@@ -7,7 +7,7 @@ import math
 import sys
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 import bpy
 import numpy as np
@@ -105,7 +105,7 @@ def configure(depth: int, width: int, height: int) -> None:
     cycles.max_bounces = cycles.diffuse_bounces = cycles.glossy_bounces = cycles.transmission_bounces = depth - 1
 
 
-def main(folder: str, width: str, height: str) -> None:
+def main(folder: str, width: str, height: str, add_more: Callable[[Path], None] = lambda _: None) -> None:
     twin = json.loads(Path(folder, "scene.json").read_text())
     arrays = np.load(Path(folder, "scene.npz"))
     bpy.ops.wm.read_factory_settings(use_empty=True)
@@ -115,6 +115,7 @@ def main(folder: str, width: str, height: str) -> None:
         add_mesh(surface, arrays[f"vertices{k}"], arrays[f"faces{k}"])
     if "sky" in arrays:
         add_sky(arrays["sky"])
+    add_more(Path(folder))
     scene = bpy.context.scene
     for line in sys.stdin:
         samples, seed, output = line.rstrip("\n").split(" ", 2)
