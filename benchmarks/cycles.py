@@ -105,7 +105,7 @@ def configure(depth: int, width: int, height: int) -> None:
     cycles.max_bounces = cycles.diffuse_bounces = cycles.glossy_bounces = cycles.transmission_bounces = depth - 1
 
 
-def main(folder: str, width: str, height: str, add_more: Callable[[Path], None] = lambda _: None) -> None:
+def main(folder: str, width: str, height: str, *, add_more: Callable[[Path], None] = lambda _: None) -> None:
     twin = json.loads(Path(folder, "scene.json").read_text())
     arrays = np.load(Path(folder, "scene.npz"))
     bpy.ops.wm.read_factory_settings(use_empty=True)

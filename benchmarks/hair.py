@@ -24,7 +24,8 @@ def grow_hairs() -> Array:
     sway = 0.25 * np.sin(5 * np.roll(roots, 1, 2) + 2 * along) + 0.08 * random.normal(size=(HAIRS, 1, 3))
     positions = roots + length * along * (roots + sway + along * np.array([0, 0, -0.5]))
     widths = np.broadcast_to(ROOT_WIDTH + (TIP_WIDTH - ROOT_WIDTH) * along, (HAIRS, VERTICES, 1))
-    return np.concatenate([positions, widths], 2).astype("<f4")
+    hairs: Array = np.concatenate([positions, widths], 2).astype("<f4")
+    return hairs
 
 
 def write_hair_twin(folder: Path) -> None:

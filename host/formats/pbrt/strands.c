@@ -187,7 +187,7 @@ static void count_elements(Shape *shape)
 static bool has_attributes(const Parameters *parameters)
 {
     const Parameter *lists[] = {parameters->first, parameters->inherited};
-    for (size_t list = 0; list < COUNT_OF(lists); ++list)
+    for (size_t list = 0; list < 2; ++list)
         for (const Parameter *parameter = lists[list]; parameter; parameter = parameter->next)
             if (!parameter->is_used)
                 return true;
