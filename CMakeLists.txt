@@ -35,6 +35,9 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(ASSIMP REQUIRED IMPORTED_TARGET assimp)
+# Debian's CMake package of OpenSubdiv names files that it does not install.
+find_library(OPENSUBDIV_LIBRARY osdCPU REQUIRED)
 
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS kernels/*.h kernels/*.cl kernels/*.vfl)
 add_custom_command(
@@ -55,7 +58,7 @@ target_compile_definitions(tessera_library PRIVATE TESSERA_VERSION="${PROJECT_VE
 add_library(tessera_internals INTERFACE)
 target_include_directories(tessera_internals INTERFACE host kernels)
 target_link_libraries(tessera_internals INTERFACE OpenCL::OpenCL OpenMP::OpenMP_C Threads::Threads ZLIB::ZLIB
-  OpenEXR::OpenEXR PkgConfig::STB PkgConfig::CJSON PkgConfig::XXHASH m)
+  OpenEXR::OpenEXR PkgConfig::STB PkgConfig::CJSON PkgConfig::XXHASH PkgConfig::ASSIMP "${OPENSUBDIV_LIBRARY}" m)
 target_link_libraries(tessera_library PRIVATE tessera_internals)
 
 file(GLOB program_sources CONFIGURE_DEPENDS tools/tessera/*.c)

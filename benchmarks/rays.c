@@ -104,7 +104,9 @@ static double build_with_tessera(Rig *rig)
     Error error = {0};
     DeviceScene packed;
     double start = clock_seconds();
-    require(pack_scene(&rig->scene, &rig->scene.settings, &rig->device, rig->packed.profile, &packed, &error), &error);
+    require(pack_scene(&rig->scene, &rig->scene.settings, &rig->device, rig->packed.profile, (Progress){0}, &packed,
+                       &error),
+            &error);
     double seconds = clock_seconds() - start;
     free_device_scene(&packed);
     return seconds;

@@ -15,6 +15,7 @@ TesseraOptions tessera_default_options(void)
                             .samples = TESSERA_FROM_SCENE,
                             .seed = TESSERA_FROM_SCENE,
                             .max_depth = TESSERA_FROM_SCENE,
+                            .shading_samples = TESSERA_FROM_SCENE,
                             .clamp_direct = TESSERA_FROM_SCENE,
                             .clamp_indirect = TESSERA_FROM_SCENE};
 }
@@ -107,6 +108,9 @@ bool check_options(const TesseraOptions *options, Error *error)
            check_range("the filter's width", options->filter_width, 0, MAX_FILTER_WIDTH, error) &&
            check_range("clamp-direct", options->clamp_direct, 0, FLT_MAX, error) &&
            check_range("clamp-indirect", options->clamp_indirect, 0, FLT_MAX, error) &&
+           check_range("shading-samples", options->shading_samples, LEAST_SHADING_SAMPLES, MAX_SHADING_SAMPLES,
+                       error) &&
+           check_range("geometry-cache", (double)options->geometry_cache, 0, 1e18, error) &&
            check_range("threads", (double)options->threads, 0, 65536, error);
 }
 
@@ -166,6 +170,9 @@ bool apply_options(const TesseraOptions *options, const Scene *scene, Settings *
         settings->filter = make_filter(options->filter, options->filter_width);
     settings->clamp_direct = options->clamp_direct >= 0 ? options->clamp_direct : settings->clamp_direct;
     settings->clamp_indirect = options->clamp_indirect >= 0 ? options->clamp_indirect : settings->clamp_indirect;
+    settings->shading_samples = options->shading_samples > 0 ? options->shading_samples : settings->shading_samples;
+    settings->geometry_cache =
+        options->geometry_cache > 0 ? (uint64_t)options->geometry_cache : settings->geometry_cache;
     settings->is_transparent |= options->transparent;
     settings->samples_all_lights |= options->all_lights;
     return check_size(settings->width, settings->height, error) &&

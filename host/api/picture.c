@@ -73,6 +73,8 @@ static bool describe_stats(const TesseraStats *stats, double total_seconds, cJSO
                              {"shadow_rays", (double)stats->shadow_rays},
                              {"micropolygons", 0},
                              {"visibility_samples", 0},
+                             {"micropolygons", (double)stats->micropolygons},
+                             {"rediced_micropolygons", (double)stats->rediced_micropolygons},
                              {"surface_shader_runs", (double)stats->surface_shader_runs},
                              {"kernels_compiled", stats->kernels_compiled},
                              {"clamp_indirect", stats->clamp_indirect}};

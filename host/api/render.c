@@ -47,14 +47,21 @@ static bool pass_progress(void *user, Stage stage, double done)
     return !options->on_progress || options->on_progress(options->user, (TesseraStage)stage, done);
 }
 
+static void pass_notice(void *user, const char *message)
+{
+    const TesseraOptions *options = user;
+    if (options->on_notice)
+        options->on_notice(options->user, message);
+}
+
 static bool render_on(Device *device, const TesseraScene *scene, const Settings *settings, TesseraOptions options,
                       TesseraPicture *result, Error *error)
 {
     const Profile *wishes[] = {NULL, &CPU_PROFILE, &GPU_PROFILE};
     Profile profile = choose_profile(&device->facts, wishes[options.profile]);
     RenderFigures figures;
-    if (!render_scene(&scene->scene, settings, device, profile, (Progress){pass_progress, &options}, &result->picture,
-                      &figures, error))
+    if (!render_scene(&scene->scene, settings, device, profile, (Progress){pass_progress, &options, pass_notice},
+                      &result->picture, &figures, error))
         return false;
     result->stats = (TesseraStats){.engine = settings->engine == ENGINE_RAYTRACE ? "raytrace" : "pbrraytrace",
                                    .profile = profile.name,
@@ -73,7 +80,9 @@ static bool render_on(Device *device, const TesseraScene *scene, const Settings 
                                    .render_seconds = figures.render_seconds,
                                    .host_peak_bytes = peak_memory_bytes(),
                                    .device_peak_bytes = device->peak_bytes,
-                                   .geometry_peak_bytes = figures.geometry_bytes};
+                                   .geometry_peak_bytes = figures.geometry_bytes,
+                                   .micropolygons = figures.micropolygons,
+                                   .rediced_micropolygons = figures.rediced_micropolygons};
     memcpy(result->stats.device, device->facts.name, sizeof result->stats.device);
     return true;
 }

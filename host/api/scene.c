@@ -86,6 +86,7 @@ TesseraContents tessera_scene_contents(const TesseraScene *loaded)
         *(shape_has_triangles(shape)  ? &contents.triangles
           : shape->kind == SHAPE_MESH ? &contents.patches
                                       : &contents.quadrics) += shape_faces(shape);
+        contents.diced_shapes += shape->is_diced;
         contents.emitting_shapes += shape->emission.is_on;
     }
     for (size_t i = 0; i < scene->images.count; ++i)

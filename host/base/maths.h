@@ -32,6 +32,13 @@ static inline Vec3 vec_cross(Vec3 a, Vec3 b)
 static inline double vec_length(Vec3 v) { return sqrt(vec_dot(v, v)); }
 static inline double vec_mean(Vec3 v) { return (v.x + v.y + v.z) / 3; }
 static inline Vec3 vec_load(const float *v) { return (Vec3){v[0], v[1], v[2]}; }
+static inline void vec_store(float *to, Vec3 v)
+{
+    to[0] = (float)v.x;
+    to[1] = (float)v.y;
+    to[2] = (float)v.z;
+}
+static inline Vec3 vec_xyz(Float4 v) { return (Vec3){v.x, v.y, v.z}; }
 static inline Float4 vec_float4(Vec3 v, double w) { return (Float4){(float)v.x, (float)v.y, (float)v.z, (float)w}; }
 static inline double least(double a, double b) { return a < b ? a : b; }
 static inline double most(double a, double b) { return a > b ? a : b; }

@@ -95,10 +95,15 @@ bool clear_buffer(Device *device, Buffer buffer, Error *error)
     return check_opencl(device, code, "clearing a buffer", error);
 }
 
+bool write_buffer_at(Device *device, Buffer buffer, size_t offset, const void *bytes, size_t size, Error *error)
+{
+    cl_int code = clEnqueueWriteBuffer(device->queue, buffer.memory, CL_TRUE, offset, size, bytes, 0, NULL, NULL);
+    return check_opencl(device, code, "taking data", error);
+}
+
 bool write_buffer(Device *device, Buffer buffer, const void *bytes, size_t size, Error *error)
 {
-    cl_int code = clEnqueueWriteBuffer(device->queue, buffer.memory, CL_TRUE, 0, size, bytes, 0, NULL, NULL);
-    return check_opencl(device, code, "taking data", error);
+    return write_buffer_at(device, buffer, 0, bytes, size, error);
 }
 
 bool read_buffer(Device *device, Buffer buffer, void *bytes, size_t size, Error *error)

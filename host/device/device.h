@@ -41,7 +41,8 @@ bool wrap_buffer(Device *device, size_t size, void *bytes, const char *purpose, 
 void free_buffer(Device *device, Buffer *buffer);
 bool clear_buffer(Device *device, Buffer buffer, Error *error);
 
-// These two wait for the queue.
+// These three wait for the queue.
+bool write_buffer_at(Device *device, Buffer buffer, size_t offset, const void *bytes, size_t size, Error *error);
 bool write_buffer(Device *device, Buffer buffer, const void *bytes, size_t size, Error *error);
 bool read_buffer(Device *device, Buffer buffer, void *bytes, size_t size, Error *error);
 

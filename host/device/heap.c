@@ -12,8 +12,7 @@ bool create_heap(Heap *heap, Error *error)
 
 void free_heap(Heap *heap, Device *device)
 {
-    for (size_t i = 0; i < HEAP_MAX_BANKS; ++i)
-        free_buffer(device, heap->banks + i);
+    take_heap_back(heap, device);
     free_pages(&heap->pages);
     *heap = (Heap){0};
 }
@@ -41,30 +40,60 @@ Address heap_store(Heap *heap, const void *bytes, size_t size, Error *error)
 
 bool heap_needs_banks(const Heap *heap, const Device *device) { return heap->size > device->facts.max_buffer_bytes; }
 
-bool upload_heap(Heap *heap, Device *device, Error *error)
+static bool can_share_pages(size_t size, const Device *device)
 {
-    if (device->facts.is_cpu && !heap_needs_banks(heap, device)) {
-        heap->bank_count = 1;
-        return wrap_buffer(device, heap->size, heap->pages.bytes, "the scene", heap->banks, error);
-    }
-    size_t step = heap->size;
-    if (heap_needs_banks(heap, device)) {
+    return device->facts.is_cpu && size <= device->facts.max_buffer_bytes;
+}
+
+bool lend_heap(Heap *heap, size_t size, Device *device, Error *error)
+{
+    size_t step = larger(size, 1);
+    if (size > device->facts.max_buffer_bytes) {
         uint32_t shift = 0;
         while (((size_t)2 << shift) + HEAP_RECORD_LIMIT <= device->facts.max_buffer_bytes)
             ++shift;
         heap_header(heap)->bank_shift = shift;
         step = (size_t)1 << shift;
     }
-    heap->bank_count = (heap->size + step - 1) / step;
-    if (heap->bank_count > HEAP_MAX_BANKS)
+    if (size > HEAP_MAX_BANKS * step)
         return FAIL(error, STATUS_NO_MEMORY, "%s has no room for the scene (%zu MB): it can address %zu MB",
-                    device->facts.name, heap->size >> 20, HEAP_MAX_BANKS * step >> 20);
+                    device->facts.name, size >> 20, HEAP_MAX_BANKS * step >> 20);
+    heap->bank_size = step;
+    heap->bank_count = (size + step - 1) / step;
     for (size_t i = 0; i < heap->bank_count; ++i) {
-        size_t size = smaller(step + HEAP_RECORD_LIMIT, heap->size - i * step);
-        if (!create_buffer(device, size, heap->pages.bytes + i * step, "the scene", heap->banks + i, error))
+        size_t length = smaller(step + HEAP_RECORD_LIMIT, size - i * step);
+        if (!(can_share_pages(size, device)
+                  ? wrap_buffer(device, length, heap->pages.bytes, "the scene", heap->banks, error)
+                  : create_buffer(device, length, heap->pages.bytes + i * step, "the scene", heap->banks + i, error)))
             return false;
     }
-    free_pages(&heap->pages);
+    return true;
+}
+
+void take_heap_back(Heap *heap, Device *device)
+{
+    for (size_t i = 0; i < HEAP_MAX_BANKS; ++i)
+        free_buffer(device, heap->banks + i);
+}
+
+bool upload_heap(Heap *heap, Device *device, Error *error)
+{
+    bool done = lend_heap(heap, heap->size, device, error);
+    if (!can_share_pages(heap->size, device))
+        free_pages(&heap->pages);
+    return done;
+}
+
+// Bytes near the start of a bank are also at the end of the one before.
+bool write_heap(Heap *heap, Device *device, Address address, const void *bytes, size_t size, Error *error)
+{
+    size_t start = (size_t)address * HEAP_UNIT;
+    for (size_t i = 0, base = 0; i < heap->bank_count; ++i, base += heap->bank_size) {
+        size_t from = larger(start, base), to = smaller(start + size, base + heap->banks[i].size);
+        if (from < to && !write_buffer_at(device, heap->banks[i], from - base, (const char *)bytes + (from - start),
+                                          to - from, error))
+            return false;
+    }
     return true;
 }
 

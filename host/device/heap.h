@@ -10,7 +10,7 @@ typedef struct {
     Pages pages;
     size_t size;
     Buffer banks[HEAP_MAX_BANKS];
-    size_t bank_count;
+    size_t bank_count, bank_size;
 } Heap;
 
 // Makes a heap that holds a zeroed SceneHeader.
@@ -25,13 +25,22 @@ static inline void *heap_at(const Heap *heap, Address address)
 {
     return heap->pages.bytes + (size_t)address * HEAP_UNIT;
 }
+static inline Address heap_address(const Heap *heap, const void *at)
+{
+    return (Address)((size_t)((const unsigned char *)at - heap->pages.bytes) / HEAP_UNIT);
+}
 static inline SceneHeader *heap_header(const Heap *heap) { return heap_at(heap, 0); }
 
 // Whether kernels need FEATURE_BANKS to read this heap on this device.
 bool heap_needs_banks(const Heap *heap, const Device *device);
 
-// After this the host may no longer touch the heap's contents.
+// Puts the first `size` bytes on the device. Until it takes them back, the host may neither change them nor allocate.
+bool lend_heap(Heap *heap, size_t size, Device *device, Error *error);
+void take_heap_back(Heap *heap, Device *device);
+
+// After this the host can change the heap's contents only by writing to the device.
 bool upload_heap(Heap *heap, Device *device, Error *error);
+bool write_heap(Heap *heap, Device *device, Address address, const void *bytes, size_t size, Error *error);
 
 // Writes the arguments for a kernel's HEAP_PARAMETERS, and returns their number.
 size_t heap_arguments(const Heap *heap, Argument arguments[HEAP_MAX_BANKS]);

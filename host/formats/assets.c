@@ -1,5 +1,6 @@
 #include "formats/assets.h"
 
+#include "formats/cage_file.h"
 #include "formats/ply.h"
 #include "image/read.h"
 
@@ -13,6 +14,13 @@ static bool load_image(SceneImage *image, size_t *repaired, Error *error)
         if (!halve_image(level, level + 1, error))
             return false;
     return true;
+}
+
+static bool load_mesh(Shape *shape, Error *error)
+{
+    return shape->curved.form == FORM_PLAIN
+               ? read_ply(shape->mesh_file, &shape->mesh, error)
+               : read_cage_file(shape->mesh_file, &shape->mesh, &shape->curved.cage, error);
 }
 
 static bool check_light_images(const Scene *scene, Error *error)
@@ -48,8 +56,7 @@ bool load_assets(Scene *scene, Warnings *warnings, Error *error)
         if ((shape && !shape->mesh_file) || i > __atomic_load_n(&first_failure, __ATOMIC_RELAXED))
             continue;
         Error cause = {0};
-        if (shape ? read_ply(shape->mesh_file, &shape->mesh, &cause)
-                  : load_image(scene->images.items + i, repaired + i, &cause))
+        if (shape ? load_mesh(shape, &cause) : load_image(scene->images.items + i, repaired + i, &cause))
             continue;
 #pragma omp critical(asset_failure)
         if (i < first_failure) { // the same message on every run

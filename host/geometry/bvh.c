@@ -52,8 +52,7 @@ static const ShapeEntry *leaf_owner(const Layout *layout, const Primitive *primi
 // Two corners of a box move as two vertices would.
 static BoxSweep own_leaf_sweep(const Layout *layout, const ShapeEntry *entry, uint32_t leaf, Period period)
 {
-    Mesh corners = {.vertex_count = 2 * (uint32_t)entry->leaf_count,
-                    .later_keys = layout->scene->shapes.items[entry - layout->shapes].mesh.later_keys};
+    Mesh corners = {.vertex_count = 2 * (uint32_t)entry->leaf_count, .later_keys = entry->later_keys};
     return vertices_sweep(layout->scene, period, &corners, (const Lanes *)entry->key_boxes,
                           (uint32_t[]){2 * leaf, 2 * leaf + 1}, 2);
 }
@@ -88,7 +87,6 @@ static bool gather_triangles(Build *build, uint32_t index, Primitive *primitives
 
 static bool gather_shape(Build *build, uint32_t index, Primitive *primitives, Error *error)
 {
-    const Shape *shape = build->layout->scene->shapes.items + index;
     const ShapeEntry *entry = build->layout->shapes + index;
     double middle = shutter_middle(build->layout->scene);
     for (uint32_t i = 0; i < entry->leaf_count; ++i) {
@@ -100,6 +98,7 @@ static bool gather_shape(Build *build, uint32_t index, Primitive *primitives, Er
     }
     if (entry->has_own_leaves)
         return true;
+    const Shape *shape = build->layout->scene->shapes.items + index;
     if (shape_has_triangles(shape))
         return gather_triangles(build, index, primitives, error);
     Transform transform = shape_to_part(build->layout, index);

@@ -26,8 +26,9 @@ static bool make_parts(Layout *layout, uint32_t *part_of_key, Error *error)
         *number = *number ? *number : (uint32_t)layout->parts.count;
         Part *part = layout->parts.items + *number - 1;
         layout->shapes[i].part = *number - 1;
+        layout->shapes[i].later_keys = shape->mesh.later_keys;
         part->bounds = bounds_union(part->bounds, shape->bounds);
-        part->light_count += shape->emission.is_on ? shape_faces(shape) : 0;
+        part->light_count += shape_lights(shape);
         ++part->shape_count;
     }
     return true;
@@ -62,7 +63,8 @@ static bool place_object(Layout *layout, const uint32_t *part_of_key, const Scen
                                0,
                                compose(world_to_render(layout), compose(instance->to_world, translation(part->origin))),
                                instance_moves(instance) ? instance : NULL,
-                               0};
+                               0,
+                               instance->shading_samples};
         part->is_placed = true;
         if (!APPEND(layout->placements, placement, error))
             return false;
@@ -76,6 +78,7 @@ bool lay_out_scene(const Scene *scene, Layout *layout, Error *error)
     if (!bounds_are_empty(scene->bounds))
         layout->origin = vec_min(vec_max(layout->origin, scene->bounds.lower), scene->bounds.upper);
     layout->shapes = ALLOCATE(ShapeEntry, scene->shapes.count, error);
+    layout->shape_count = layout->shape_capacity = layout->shapes ? scene->shapes.count : 0;
     layout->shape_order = ALLOCATE(uint32_t, scene->shapes.count, error);
     uint32_t *part_of_key = ALLOCATE(uint32_t, ((size_t)scene->object_count + 1) * VISIBILITIES, error);
     bool done = layout->shapes && layout->shape_order && part_of_key && make_parts(layout, part_of_key, error);
@@ -91,7 +94,7 @@ bool lay_out_scene(const Scene *scene, Layout *layout, Error *error)
 
 void free_layout(Layout *layout)
 {
-    for (size_t i = 0; layout->shapes && i < layout->scene->shapes.count; ++i) {
+    for (size_t i = 0; i < layout->shape_count; ++i) {
         free(layout->shapes[i].leaves);
         free(layout->shapes[i].key_boxes);
     }
@@ -99,6 +102,7 @@ void free_layout(Layout *layout)
     free(layout->placements.items);
     free(layout->shapes);
     free(layout->shape_order);
+    pool_free(&layout->variant_lists);
     *layout = (Layout){0};
 }
 
@@ -111,6 +115,30 @@ void set_own_leaves(Layout *layout, uint32_t shape, Primitive *leaves, size_t co
     Bounds *bounds = &layout->parts.items[entry->part].bounds;
     for (size_t i = 0; i < count; ++i)
         *bounds = bounds_union(*bounds, (Bounds){vec_load(leaves[i].lower), vec_load(leaves[i].upper)});
+}
+
+uint32_t add_variant(Layout *layout, uint32_t shape, const uint32_t *placements, size_t count, Error *error)
+{
+    uint32_t *list = pool_adopt(&layout->variant_lists, ALLOCATE(uint32_t, 1, error), error),
+             part = (uint32_t)layout->parts.count;
+    if (!list ||
+        !reserve_items(&layout->shapes, &layout->shape_capacity, layout->shape_count + 1, sizeof(ShapeEntry), error) ||
+        !APPEND(
+            layout->parts,
+            ((Part){
+                .shapes = list, .shape_count = 1, .visible_to = RAY_ALL, .is_placed = true, .bounds = empty_bounds()}),
+            error))
+        return 0;
+    *list = (uint32_t)layout->shape_count++;
+    layout->shapes[*list] =
+        (ShapeEntry){.part = part, .has_own_leaves = true, .later_keys = layout->shapes[shape].later_keys};
+    for (size_t i = 0; i < count; ++i) {
+        Placement placement = layout->placements.items[placements[i]];
+        placement.part = part;
+        (void)APPEND(layout->placements, placement, error);
+    }
+    layout->parts.items[part].origin = layout->parts.items[layout->shapes[shape].part].origin;
+    return *list;
 }
 
 Transform world_to_render(const Layout *layout) { return translation(vec_scale(layout->origin, -1)); }

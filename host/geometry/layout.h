@@ -28,6 +28,7 @@ typedef struct {
     Transform to_render;        // at the first key
     const SceneInstance *mover; // its instance, if that moves
     Address track;
+    double shading_samples;
 } Placement;
 
 // What the BVH's leaves record of a shape.
@@ -42,6 +43,7 @@ typedef struct {
     // Optional, for a mesh with later keys: each leaf's box at the first key, then at the next, and so on. Nodes then
     // follow the leaves. It is from malloc, and the layout frees it.
     Box *key_boxes;
+    uint32_t later_keys;
 } ShapeEntry;
 
 typedef struct {
@@ -49,8 +51,10 @@ typedef struct {
     Vec3 origin;
     ARRAY(Part) parts;
     ARRAY(Placement) placements;
-    ShapeEntry *shapes;
+    ShapeEntry *shapes; // the scene's, then their variants
+    size_t shape_count, shape_capacity;
     uint32_t *shape_order;
+    Pool variant_lists;
 } Layout;
 
 // Free the layout whether or not this succeeds.
@@ -59,6 +63,10 @@ void free_layout(Layout *layout);
 
 // Takes over `leaves`, which are from malloc and in the part's space, to stand for the shape in its part's BVH.
 void set_own_leaves(Layout *layout, uint32_t shape, Primitive *leaves, size_t count);
+
+// Adds an entry for another form of the shape, in a part of its own that stands wherever these placements do.
+// Returns the entry's position. It is to get its own leaves.
+uint32_t add_variant(Layout *layout, uint32_t shape, const uint32_t *placements, size_t count, Error *error);
 
 Transform world_to_render(const Layout *layout);
 // Of a placement that moves.

@@ -1,8 +1,5 @@
 #include "geometry/nodes.h"
 
-// The kernels' box test is exact for an origin that is off by a rounding, so boxes grow by a few.
-static Lanes margin_of(Box box) { return lanes_xyz(lanes_max(-box.lower, box.upper)) * 0x1p-21F + 1e-30F; }
-
 // By the boxes' centres along each octant's diagonal. Opposite octants have opposite orders.
 static void order_children(const Box *boxes, uint32_t count, uint32_t order[8])
 {
@@ -26,8 +23,8 @@ static void order_children(const Box *boxes, uint32_t count, uint32_t order[8])
 static void write_wide_planes(const Box *boxes, uint32_t count, WideNode *node)
 {
     for (uint32_t k = 0; k < BVH_WIDTH; ++k) {
-        Box box =
-            k < count ? (Box){boxes[k].lower - margin_of(boxes[k]), boxes[k].upper + margin_of(boxes[k])} : empty_box();
+        Box box = k < count ? (Box){boxes[k].lower - box_margin(boxes[k]), boxes[k].upper + box_margin(boxes[k])}
+                            : empty_box();
         for (int axis = 0; axis < 3; ++axis) {
             node->planes[axis][0][k] = box.lower[axis];
             node->planes[axis][1][k] = box.upper[axis];
@@ -40,7 +37,7 @@ static void write_packed_planes(const Box *boxes, uint32_t count, PackedNode *no
     Box all = empty_box();
     for (uint32_t k = 0; k < count; ++k)
         all = box_union(all, boxes[k]);
-    Lanes margin = margin_of(all);
+    Lanes margin = box_margin(all);
     node->present = (u8)((1U << count) - 1);
     for (int axis = 0; axis < 3 && count; ++axis) {
         double origin = node->origin[axis] = all.lower[axis] - 2 * margin[axis];

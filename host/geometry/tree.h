@@ -72,6 +72,9 @@ Primitive make_primitive(Bounds bounds, uint32_t source, uint32_t face);
 static inline Box empty_box(void) { return (Box){lanes_splat(INFINITY), lanes_splat(-INFINITY)}; }
 static inline Box box_union(Box a, Box b) { return (Box){lanes_min(a.lower, b.lower), lanes_max(a.upper, b.upper)}; }
 
+// The kernels' box test is exact for an origin that is off by a rounding, so boxes grow by a few.
+static inline Lanes box_margin(Box box) { return lanes_xyz(lanes_max(-box.lower, box.upper)) * 0x1p-21F + 1e-30F; }
+
 static inline float half_area(Box box)
 {
     Lanes size = lanes_xyz(box.upper - box.lower);

@@ -49,14 +49,17 @@ typedef struct {
     bool transparent, all_lights;
     const char *passes; // names of passes and of shaders' exports, with commas between them, or NULL
     TesseraEngine engine;
+    double shading_samples; // micropolygons in a pixel's area
+    int64_t geometry_cache; // most bytes of diced geometry; 0 is what fits the device
 
     const char *device; // an index, part of a name, "gpu" or "cpu"; NULL takes TESSERA_DEVICE or the best one
     TesseraProfile profile;
     int64_t threads; // 0 is all
     bool strict;     // a warning is an error
 
-    // Both are called on the caller's thread, and may be NULL. Returning false stops the render.
+    // These are called on the caller's thread, and may be NULL. Returning false stops the render.
     void (*on_warning)(void *user, const char *message);
+    void (*on_notice)(void *user, const char *message); // of something that costs time, but is not wrong
     bool (*on_progress)(void *user, TesseraStage stage, double share_done);
     void *user;
 } TesseraOptions;
@@ -77,6 +80,7 @@ typedef struct {
     uint64_t materials, textures, images, image_bytes;
     uint64_t lights, emitting_shapes;
     uint64_t shaders; // files
+    uint64_t diced_shapes;
 } TesseraContents;
 
 typedef struct {
@@ -88,6 +92,7 @@ typedef struct {
     double clamp_indirect;
     double load_seconds, compile_seconds, geometry_seconds, render_seconds;
     uint64_t host_peak_bytes, device_peak_bytes, geometry_peak_bytes;
+    uint64_t micropolygons, rediced_micropolygons; // the second counts what the geometry cache had to make again
 } TesseraStats;
 
 typedef struct TesseraScene TesseraScene;

@@ -1,6 +1,7 @@
 #include "render/device_scene.h"
 
 #include "geometry/bvh.h"
+#include "shared/wave.h"
 
 #include <string.h>
 
@@ -43,12 +44,14 @@ static bool pack_header(Packer *packer)
     return sobol != 0;
 }
 
-bool pack_scene(const Scene *scene, const Settings *settings, Device *device, Profile profile, DeviceScene *result,
-                Error *error)
+bool pack_scene(const Scene *scene, const Settings *settings, Device *device, Profile profile, Progress progress,
+                DeviceScene *result, Error *error)
 {
     *result = (DeviceScene){.device = device, .profile = profile};
     Packer packer = {.scene = scene,
                      .settings = settings,
+                     .result = result,
+                     .progress = progress,
                      .heap = &result->heap,
                      .albedo = &result->albedo,
                      .error = error,
@@ -66,10 +69,11 @@ bool pack_scene(const Scene *scene, const Settings *settings, Device *device, Pr
     if (done) {
         end_shaders(&packer);
         result->shading = heap_header(&result->heap)->shading;
+        result->features = packer.features;
     }
     done = done && !packer_failed(&packer);
     size_t before_bvh = result->heap.size;
-    done = done && pack_strands(&packer) && pack_deforming_meshes(&packer) &&
+    done = done && pack_grids(&packer) && pack_strands(&packer) && pack_deforming_meshes(&packer) &&
            build_bvh(&packer.layout, profile.nodes, &result->heap, error);
     result->geometry_bytes = packer.surface_bytes + result->heap.size - before_bvh;
     result->origin = packer.layout.origin;
@@ -121,6 +125,8 @@ bool upload_scene(DeviceScene *scene, Error *error)
 
 void free_device_scene(DeviceScene *scene)
 {
+    free_dicer(scene->device, &scene->dicer);
+    free_grid_cache(scene->device, &scene->cache);
     free_heap(&scene->heap, scene->device);
     for (int k = 0; k < PROGRAM_COUNT; ++k)
         free_program(scene->programs + k);
@@ -141,4 +147,27 @@ bool launch_on_scene(DeviceScene *scene, cl_kernel kernel, size_t groups, const 
     memcpy(all, arguments, count * sizeof *all);
     count += heap_arguments(&scene->heap, all + count);
     return launch(scene->device, kernel, groups, scene->profile.group_size, all, count, error);
+}
+
+size_t level_bytes(const DeviceScene *scene) { return (size_t)scene->shading.level_size * LEVEL_ROW * sizeof(Float4); }
+
+bool check_fault(const DeviceScene *scene, uint32_t fault, Error *error)
+{
+    if (!fault)
+        return true;
+    const DeviceShader *shader = scene->shaders.items + (fault >> FAULT_SHADER_SHIFT);
+    Place place = shader->code.places.items[fault % (1U << FAULT_SHADER_SHIFT) >> FAULT_PLACE_SHIFT];
+    const char *path = shader->shader->path;
+    switch (fault % (1U << FAULT_PLACE_SHIFT)) {
+    case FAULT_LOOP:
+        return FAIL_AT(error, place, "this loop does not end, or takes too long: the shader %s was stopped", path);
+    case FAULT_RAYS:
+        return FAIL_AT(error, place,
+                       "the shader %s sends rays without end: the limits are %d for one point and %d for "
+                       "one sample. Check its loops, or lower max_contrib or --max-depth",
+                       path, SHADER_RAYS, SAMPLE_RAYS);
+    case FAULT_ARRAY:
+        return FAIL_AT(error, place, "the shader %s makes an array of more than %d elements", path, MAX_ARRAY_LENGTH);
+    default: return FAIL_AT(error, place, "the shader %s makes more than %d BSDFs in its loops", path, LOOP_LOBES);
+    }
 }

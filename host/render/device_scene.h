@@ -3,6 +3,7 @@
 #define TESSERA_RENDER_DEVICE_SCENE_H
 
 #include "device/program.h"
+#include "render/grid_cache.h"
 #include "render/packer.h"
 #include "render/profile.h"
 #include "render/progress.h"
@@ -14,10 +15,12 @@ typedef enum {
     PROGRAM_ALBEDO,
     PROGRAM_DISPATCHING,
     PROGRAM_SERVING,
+    PROGRAM_HEIGHTS,
+    PROGRAM_WAITING,
     PROGRAM_COUNT
 } ProgramKind;
 
-typedef struct {
+struct DeviceScene {
     Device *device;
     Profile profile;
     Heap heap;
@@ -30,15 +33,28 @@ typedef struct {
     bool mixes_shaders;
     uint32_t kernels_compiled; // and not taken from the cache
     size_t geometry_bytes;     // the BVH, with triangles and their vertex attributes
-} DeviceScene;
+    double compile_seconds;
+    Dicer dicer; // only while it is needed
+    GridCache cache;
+    bool has_heights; // a texture displaces some shape
+    uint64_t micropolygons;
+};
 
 // The three steps, in order. Free the result whether or not they succeed.
-bool pack_scene(const Scene *scene, const Settings *settings, Device *device, Profile profile, DeviceScene *result,
-                Error *error);
+bool pack_scene(const Scene *scene, const Settings *settings, Device *device, Profile profile, Progress progress,
+                DeviceScene *result, Error *error);
 // `wanted` has a bit for each ProgramKind. Shaders, their stages and the albedo program are built whenever the
 // scene needs them.
 bool build_kernels(DeviceScene *scene, uint32_t wanted, Progress progress, Error *error);
 bool upload_scene(DeviceScene *scene, Error *error);
+
+// Packing calls this, when the heap holds all that displacement reads.
+bool build_displacement_kernels(DeviceScene *scene, Progress progress, Error *error);
+
+// Of one level of one segment.
+size_t level_bytes(const DeviceScene *scene);
+// Turns a shader's fault, if it is not 0, into an error.
+bool check_fault(const DeviceScene *scene, uint32_t fault, Error *error);
 
 void free_device_scene(DeviceScene *scene);
 

@@ -14,6 +14,8 @@ static const struct {
     [PROGRAM_ALBEDO] = {"#include \"shade/albedo.cl\"\n", 0.6},
     [PROGRAM_DISPATCHING] = {"#include \"engines/dispatching.cl\"\n", 0.8},
     [PROGRAM_SERVING] = {"#include \"engines/serving.cl\"\n", 0.8},
+    [PROGRAM_HEIGHTS] = {"#include \"shade/heights.cl\"\n", 0.6},
+    [PROGRAM_WAITING] = {"#include \"engines/waiting.cl\"\n", 0.4},
 };
 
 static const double SHADER_SECONDS = 0.5;
@@ -39,7 +41,7 @@ bool build_scene_program(DeviceScene *scene, const char *source, uint32_t featur
 {
     // In the order of the bits.
     static const char *const names[] = {"TEXTURES", "PROCEDURALS", "STACKS",  "PRINCIPLED", "SHADERS",
-                                        "HAIR",     "GRIDS",       "STRANDS", "MOTION"};
+                                        "HAIR",     "GRIDS",       "STRANDS", "MOTION",     "PAGING"};
     char defines[32 * COUNT_OF(names)] = "";
     for (size_t bit = 0, length = 0; bit < COUNT_OF(names); ++bit)
         if (features >> bit & 1)
@@ -70,12 +72,17 @@ static void show_progress(void *context)
 
 static bool is_needed(const DeviceScene *scene, ProgramKind kind, uint32_t wanted)
 {
-    bool has_requests = false;
-    for (size_t i = 0; i < scene->shaders.count; ++i)
-        has_requests |= scene->shaders.items[i].code.asks || scene->shaders.items[i].shader->context != CONTEXT_SURFACE;
+    bool has_shaders = false, has_requests = false;
+    for (const DeviceShader *shader = scene->shaders.items; shader < scene->shaders.items + scene->shaders.count;
+         ++shader) {
+        has_shaders |= !displaces(shader);
+        has_requests |= shader->code.asks || (shader->shader->context != CONTEXT_SURFACE && !displaces(shader));
+    }
     return kind == PROGRAM_ALBEDO        ? scene->albedo.rows.count > 0
-           : kind == PROGRAM_DISPATCHING ? scene->shaders.count > 0
+           : kind == PROGRAM_DISPATCHING ? has_shaders
            : kind == PROGRAM_SERVING     ? has_requests
+           : kind == PROGRAM_HEIGHTS     ? scene->has_heights
+           : kind == PROGRAM_WAITING     ? scene->cache.grid_count > 0
                                          : wanted >> kind & 1;
 }
 
@@ -87,6 +94,8 @@ static uint32_t program_features(const DeviceScene *scene, ProgramKind kind)
     switch (kind) {
     case PROGRAM_SAMPLING: return geometry & FEATURE_MOTION;
     case PROGRAM_TRACING: return geometry;
+    case PROGRAM_HEIGHTS: return textures;
+    case PROGRAM_WAITING: return FEATURE_GRIDS | FEATURE_PAGING;
     case PROGRAM_SHADING: return scene->features;
     case PROGRAM_SERVING: return FEATURE_SHADERS | textures | (geometry & FEATURE_MOTION);
     case PROGRAM_DISPATCHING: return FEATURE_SHADERS | geometry | (scene->mixes_shaders ? textures : 0);
@@ -94,37 +103,55 @@ static uint32_t program_features(const DeviceScene *scene, ProgramKind kind)
     }
 }
 
+enum { FOR_DISPLACING = 1, FOR_RENDERING = 2 };
+
 // Returns their count.
-static size_t list_jobs(DeviceScene *scene, uint32_t wanted, Job *jobs)
+static size_t list_jobs(DeviceScene *scene, uint32_t purposes, uint32_t wanted, Job *jobs)
 {
     size_t count = 0;
     for (ProgramKind kind = 0; kind < PROGRAM_COUNT; ++kind)
-        if (is_needed(scene, kind, wanted))
+        if (purposes & (kind == PROGRAM_HEIGHTS ? FOR_DISPLACING : FOR_RENDERING) && is_needed(scene, kind, wanted))
             jobs[count++] = (Job){PROGRAMS[kind].source, program_features(scene, kind), scene->programs + kind,
                                   PROGRAMS[kind].seconds};
-    for (size_t i = 0; i < scene->shaders.count; ++i)
-        jobs[count++] = (Job){scene->shaders.items[i].code.text, FEATURE_SHADERS | (scene->features & FEATURE_MOTION),
-                              &scene->shaders.items[i].program, SHADER_SECONDS};
+    for (DeviceShader *shader = scene->shaders.items; shader < scene->shaders.items + scene->shaders.count; ++shader)
+        if (purposes & (displaces(shader) ? FOR_DISPLACING : FOR_RENDERING))
+            jobs[count++] =
+                (Job){shader->code.text, FEATURE_SHADERS | (displaces(shader) ? 0 : scene->features & FEATURE_MOTION),
+                      &shader->program, SHADER_SECONDS};
     return count;
 }
 
-bool build_kernels(DeviceScene *scene, uint32_t wanted, Progress progress, Error *error)
+static bool build_programs(DeviceScene *scene, uint32_t purposes, uint32_t wanted, Progress progress, Error *error)
 {
     Job *jobs = ALLOCATE(Job, PROGRAM_COUNT + scene->shaders.count, error);
-    size_t count = jobs ? list_jobs(scene, wanted, jobs) : 0;
+    size_t count = jobs ? list_jobs(scene, purposes, wanted, jobs) : 0;
     Compilation state = {.scene = scene, .progress = progress, .interruption = error, .pace = 1};
     for (size_t i = 0; i < count; ++i)
         state.total += jobs[i].seconds;
     for (size_t i = 0; i < count && error->status == STATUS_OK; ++i) {
         state.job = jobs[i];
+        free_program(jobs[i].program);
         state.start = clock_seconds();
         if (run_with_ticks(compile, show_progress, &state, error) && state.error.status != STATUS_OK)
             forward_error(error, &state.error, (Place){0});
         if (jobs[i].program->was_compiled)
             state.pace = (clock_seconds() - state.start) / jobs[i].seconds;
         state.done += jobs[i].seconds;
+        scene->compile_seconds += clock_seconds() - state.start;
         scene->kernels_compiled += jobs[i].program->was_compiled ? jobs[i].program->kernel_count : 0;
     }
     free(jobs);
     return error->status == STATUS_OK;
+}
+
+bool build_displacement_kernels(DeviceScene *scene, Progress progress, Error *error)
+{
+    return build_programs(scene, FOR_DISPLACING, 0, progress, error);
+}
+
+// A geometry cache displaces with the whole heap on the device, which may take more buffers than its start did.
+bool build_kernels(DeviceScene *scene, uint32_t wanted, Progress progress, Error *error)
+{
+    bool has_grown = scene->cache.grid_count && heap_needs_banks(&scene->heap, scene->device);
+    return build_programs(scene, FOR_RENDERING | (has_grown ? FOR_DISPLACING : 0), wanted, progress, error);
 }

@@ -103,15 +103,13 @@ static double front_sign(const Shape *shape, uint32_t face, const Transform *tra
     return is_flipped ? -1 : 1;
 }
 
-static Vec3 xyz(Float4 v) { return (Vec3){v.x, v.y, v.z}; }
-
 static void enclose(const Float4 *corners, size_t count, LightReach *reach)
 {
     reach->bounds = empty_bounds();
     for (size_t k = 0; k < count; ++k)
-        reach->bounds = bounds_with(reach->bounds, xyz(corners[k]));
+        reach->bounds = bounds_with(reach->bounds, vec_xyz(corners[k]));
     for (size_t k = 0; k < count; ++k)
-        reach->radius = most(reach->radius, vec_length(vec_sub(xyz(corners[k]), bounds_centre(reach->bounds))));
+        reach->radius = most(reach->radius, vec_length(vec_sub(vec_xyz(corners[k]), bounds_centre(reach->bounds))));
 }
 
 // These three fill in the geometry of a light and of its reach, and return its area.
@@ -124,8 +122,8 @@ static double shape_triangle(const Shape *shape, uint32_t face, const Transform 
         triangle->corners[k] =
             vec_float4(transform_point(to_render, mesh_position(&shape->mesh, triangle->vertices[k])), 0);
     }
-    Vec3 corner = xyz(triangle->corners[0]),
-         product = vec_cross(vec_sub(xyz(triangle->corners[1]), corner), vec_sub(xyz(triangle->corners[2]), corner));
+    Vec3 corner = vec_xyz(triangle->corners[0]), product = vec_cross(vec_sub(vec_xyz(triangle->corners[1]), corner),
+                                                                     vec_sub(vec_xyz(triangle->corners[2]), corner));
     reach->axis = vec_scale(vec_unit(product), front_sign(shape, face, to_render));
     reach->normal_angle = 0;
     triangle->normal = vec_float4(reach->axis, vec_length(product) / 2);
@@ -135,9 +133,9 @@ static double shape_triangle(const Shape *shape, uint32_t face, const Transform 
 
 static double shape_patch(const Patch *patch, LightReach *reach)
 {
-    Vec3 low = vec_sub(xyz(patch->corners[1]), xyz(patch->corners[0])),
-         side = vec_sub(xyz(patch->corners[2]), xyz(patch->corners[0]));
-    Vec3 twist = vec_sub(vec_sub(xyz(patch->corners[3]), xyz(patch->corners[2])), low);
+    Vec3 low = vec_sub(vec_xyz(patch->corners[1]), vec_xyz(patch->corners[0])),
+         side = vec_sub(vec_xyz(patch->corners[2]), vec_xyz(patch->corners[0]));
+    Vec3 twist = vec_sub(vec_sub(vec_xyz(patch->corners[3]), vec_xyz(patch->corners[2])), low);
     double area = 0;
     for (int i = 0; i < PATCH_AREA_STEPS; ++i)
         for (int j = 0; j < PATCH_AREA_STEPS; ++j)
@@ -216,6 +214,12 @@ static void add_shape_lights(LightList *list, uint32_t index, const Placement *p
         (emission->texture || shape->alpha.texture || shape->alpha.r < 1 ? LIGHT_TEXTURED : 0) |
         (list->has_shadowless || emission->shadow_shader || (placement->visible_to & BOUNCES) != BOUNCES ? LIGHT_HIDDEN
                                                                                                          : 0);
+    if (shape->is_diced) {
+        common.colour = vec_float4(emission->radiance, 0);
+        common.flags &= ~(u32)LIGHT_HIDDEN;
+        list->lights[list->count++] = common;
+        return;
+    }
     double *mean = brightness + emission->texture;
     *mean = *mean > 0 ? *mean : most(texture_brightness(packer, emission->texture), 1e-30);
     for (uint32_t face = 0; face < shape_faces(shape) && !packer_failed(packer); ++face) {
@@ -308,7 +312,7 @@ static void share_far_lights(LightList *list, size_t far_count)
     }
     for (Light *light = list->lights; light < list->lights + far_count; ++light) {
         double share = light->share > 0 ? chance * (0.5 * light->share / total + 0.5 / shining) : 0;
-        if (share > 0 || (light->kind == LIGHT_SKY && vec_mean(xyz(light->colour)) > 0))
+        if (share > 0 || (light->kind == LIGHT_SKY && vec_mean(vec_xyz(light->colour)) > 0))
             (void)APPEND(list->groups, ((LightGroup){(u32)(light - list->lights), 1}), packer->error);
         share = packer->settings->samples_all_lights && share > 0 ? 1 : share;
         header->shading.has_environment |= light->kind >= LIGHT_SKY;

@@ -150,7 +150,7 @@ Address pack_binding(Packer *packer, uint32_t number)
         ((ShaderString *)heap_at(packer->heap, use.strings))[k] = string;
     }
     ShapeFacts space = space_facts(compose(world_to_render(&packer->layout), binding->to_world));
-    if (shader->context != CONTEXT_SURFACE)
+    if (shader->context != CONTEXT_SURFACE && shader->context != CONTEXT_DISPLACE)
         use.space = heap_store(packer->heap, &space, sizeof space, packer->error);
     return packer->bindings[number] = heap_store(packer->heap, &use, sizeof use, packer->error);
 }
@@ -209,10 +209,12 @@ void end_shaders(Packer *packer)
     header->constants = constants;
     header->constant_count = (u32)packer->constants.count;
     uint32_t sizes[CONTEXT_COUNT] = {0};
-    bool sends_rays = false;
+    bool sends_rays = false, shades = false;
     for (size_t i = 0; i < packer->shaders->count; ++i) {
         DeviceShader *shader = packer->shaders->items + i;
-        shader->runs_at_hits |= shader->shader->context != CONTEXT_SURFACE || packer->mixes_shaders;
+        shader->runs_at_hits |=
+            !displaces(shader) && (shader->shader->context != CONTEXT_SURFACE || packer->mixes_shaders);
+        shades |= !displaces(shader);
         sizes[shader->shader->context] = (uint32_t)larger(sizes[shader->shader->context], shader->code.frame_size);
         sends_rays |= shader->code.sends_rays;
     }
@@ -229,5 +231,5 @@ void end_shaders(Packer *packer)
     header->shader_count = (u32)packer->shaders->count;
     header->is_classic = packer->settings->engine == ENGINE_RAYTRACE;
     header->ray_fuel = (u32)larger(SHADER_FUEL / (SHADER_RAYS + RAYS_A_LIGHT * (size_t)header->light_count), 1);
-    packer->features |= header->shader_count || header->is_classic ? FEATURE_SHADERS : 0;
+    packer->features |= shades || header->is_classic ? FEATURE_SHADERS : 0;
 }

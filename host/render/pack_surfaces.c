@@ -1,5 +1,5 @@
 // Materials, and each shape's surface with its vertex attributes.
-#include "render/packer.h"
+#include "render/device_scene.h"
 
 _Static_assert(2 * sizeof(AlbedoRow) <= HEAP_RECORD_LIMIT, "a lookup reads two rows as one record");
 
@@ -103,6 +103,25 @@ static Address pack_directions(Packer *packer, const float *directions, size_t c
     return address;
 }
 
+// Its grids hold what a mesh has at its vertices.
+static void pack_diced_surface(Packer *packer, uint32_t index, Surface *surface)
+{
+    const Shape *shape = packer->scene->shapes.items + index;
+    Input height = shape->height;
+    height.texture = pack_texture(packer, height.texture);
+    packer->result->has_heights |= shape->has_height;
+    surface->displacement = shape->has_height ? heap_store(packer->heap, &height, sizeof height, packer->error)
+                                              : pack_binding(packer, shape->displacement);
+    if (surface->displacement || surface->flags & SURFACE_HAS_SHADER)
+        pack_shape_facts(packer, index, surface);
+    uint32_t messages = shape->displacement && surface->flags & SURFACE_HAS_SHADER && !packer_failed(packer)
+                            ? ((const ShaderUse *)heap_at(packer->heap, surface->displacement))->message_count
+                            : 0;
+    bool blends_attributes = surface->flags & SURFACE_HAS_SHADER && surface->flags & SURFACE_HAS_VERTEX_ATTRIBUTES;
+    surface->grid_channels = (surface->flags & SURFACE_NEEDS_UV ? GRID_UVS : 0) |
+                             (blends_attributes ? GRID_WEIGHTS : 0) | messages << GRID_MESSAGE_SHIFT;
+}
+
 // `wants_uv` is for shaders that read any surface: those of lights and fog.
 static Surface make_surface(Packer *packer, uint32_t index, bool wants_uv)
 {
@@ -115,11 +134,15 @@ static Surface make_surface(Packer *packer, uint32_t index, bool wants_uv)
     bool needs_uv = wants_uv || packer->material_flags[shape->material] & SURFACE_NEEDS_UV || surface.alpha_texture ||
                     (shape->emission.is_on && shape->emission.texture) || packer->settings->passes >> PASS_UV & 1;
     // A mirror turns a mesh's winding around. A quadric's normal does not come from a winding.
-    bool is_mirrored = shape->kind == SHAPE_MESH && determinant(&shape->to_world) < 0;
+    bool is_mirrored = (shape->kind == SHAPE_MESH || shape->is_diced) && determinant(&shape->to_world) < 0;
     surface.flags = packer->material_flags[shape->material] |
                     (shape->is_reversed != is_mirrored ? SURFACE_FLIPPED : 0) |
                     (surface.alpha_texture || surface.alpha < 1 ? SURFACE_SEE_THROUGH : 0) |
                     (shape->emission.is_on ? SURFACE_EMITS : 0) | (needs_uv ? SURFACE_NEEDS_UV : 0);
+    if (shape->is_diced) {
+        pack_diced_surface(packer, index, &surface);
+        return surface;
+    }
     size_t before = packer->heap->size;
     Transform turn_normals =
         compose(scaling(vec_splat(shape->is_reversed ? -1 : 1)), normal_transform(&shape->to_world));

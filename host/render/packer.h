@@ -7,6 +7,7 @@
 #include "device/heap.h"
 #include "device/program.h"
 #include "geometry/layout.h"
+#include "render/progress.h"
 
 // What the shading kernel is built with.
 enum {
@@ -20,7 +21,9 @@ enum {
     FEATURE_GRIDS = 64,
     FEATURE_STRANDS = 128,
     FEATURE_MOTION = 256,
-    GEOMETRY_FEATURES = FEATURE_GRIDS | FEATURE_STRANDS | FEATURE_MOTION
+    FEATURE_PAGING = 512,
+    GEOMETRY_FEATURES = FEATURE_GRIDS | FEATURE_STRANDS | FEATURE_MOTION | FEATURE_PAGING
+
 };
 
 // A shader that the picture needs. Its position is its number in kernels.
@@ -30,6 +33,8 @@ typedef struct {
     Program program;
     bool runs_at_hits; // and not only once, as a constant
 } DeviceShader;
+
+static inline bool displaces(const DeviceShader *shader) { return shader->shader->context == CONTEXT_DISPLACE; }
 
 typedef ARRAY(DeviceShader) DeviceShaders;
 
@@ -42,6 +47,8 @@ typedef struct {
 typedef struct {
     const Scene *scene;
     const Settings *settings;
+    struct DeviceScene *result;
+    Progress progress;
     Layout layout;
     Heap *heap;
     Address *images, *textures, *materials, *bindings; // by number
@@ -55,7 +62,8 @@ typedef struct {
     Table albedo_tables;
     AlbedoOrders *albedo;
     uint32_t features;
-    size_t surface_bytes; // with their vertex attributes
+    size_t surface_bytes;      // with their vertex attributes
+    size_t displacement_bytes; // the start of the heap, which is all that displacement reads
     Error *error;
 } Packer;
 
@@ -83,6 +91,10 @@ bool pack_surfaces(Packer *packer);
 // pack_strands.c and pack_motion.c. They need the surfaces, and give their shapes leaves.
 bool pack_strands(Packer *packer);
 bool pack_deforming_meshes(Packer *packer);
+
+// pack_grids.c and dice_jobs.c. They need the shaders to be complete.
+bool pack_grids(Packer *packer);
+bool plan_dicing(Packer *packer, const Frame *frame);
 
 // pack_lights.c. Needs the surfaces, and sets the placements' first lights.
 bool pack_lights(Packer *packer);

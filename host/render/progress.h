@@ -9,6 +9,7 @@ typedef enum { STAGE_BUILDING, STAGE_COMPILING, STAGE_RENDERING } Stage;
 typedef struct {
     bool (*handler)(void *user, Stage stage, double done); // may be NULL; returns whether to go on
     void *user;
+    void (*notice)(void *user, const char *message); // may be NULL
 } Progress;
 
 static inline bool report_progress(Progress progress, Stage stage, double done, Error *error)

@@ -29,14 +29,15 @@ bool render_scene(const Scene *scene, const Settings *settings, Device *device, 
     DeviceScene packed = {0};
     double mark = clock_seconds();
     bool done = report_progress(progress, STAGE_BUILDING, 0, error) &&
-                pack_scene(scene, settings, device, profile, &packed, error);
-    *figures = (RenderFigures){.geometry_seconds = lap(&mark), .geometry_bytes = packed.geometry_bytes};
-    done = done && build_kernels(&packed, ~0U, progress, error);
-    figures->compile_seconds = lap(&mark);
-    done = done && upload_scene(&packed, error);
-    figures->geometry_seconds += lap(&mark);
+                pack_scene(scene, settings, device, profile, progress, &packed, error);
+    done = done && build_kernels(&packed, ~0U, progress, error) && upload_scene(&packed, error);
+    *figures = (RenderFigures){.geometry_seconds = lap(&mark) - packed.compile_seconds,
+                               .compile_seconds = packed.compile_seconds,
+                               .geometry_bytes = packed.geometry_bytes,
+                               .micropolygons = packed.micropolygons};
     done = done && expose(scene, settings, &packed, progress, picture, &figures->counts, error);
     figures->render_seconds = lap(&mark);
+    figures->rediced_micropolygons = packed.cache.micropolygons;
     figures->kernels_compiled = packed.kernels_compiled;
     free_device_scene(&packed);
     return done;

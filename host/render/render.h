@@ -10,6 +10,7 @@ typedef struct {
     uint32_t kernels_compiled;
     double geometry_seconds, compile_seconds, render_seconds;
     size_t geometry_bytes;
+    uint64_t micropolygons, rediced_micropolygons;
 } RenderFigures;
 
 bool render_scene(const Scene *scene, const Settings *settings, Device *device, Profile profile, Progress progress,

@@ -7,6 +7,8 @@ enum {
     GROUP_SAMPLES = 16,
     MAX_RUN_GROUPS = 1 << 26, // so that a run's sample numbers fit 32 bits with room to spare
     MAX_SEGMENTS = 4096,
+    PATHS_A_GRID = 32,
+    MAX_WAITING_SEGMENTS = 512,
     MAX_STACK_MEGABYTES = 2048,
 };
 
@@ -16,7 +18,7 @@ typedef struct {
     size_t segment_count, ring_size;
     Buffer paths, stacks, constants, segments, frame_buffer, slots, film, report_buffer;
     SegmentReport *reports;
-    cl_kernel begin_run, generate, trace, shade, trace_shadows, report, accumulate, dispatch, serve;
+    cl_kernel begin_run, generate, trace, shade, trace_shadows, report, accumulate, dispatch, serve, hold, list_wishes;
     uint64_t total_paths;
     PathCounts *counts;
     Progress progress;
@@ -24,12 +26,6 @@ typedef struct {
 } Wavefront;
 
 static size_t film_pixels(const Wavefront *wave) { return (size_t)wave->frame.film.width * wave->frame.film.height; }
-
-// Of one segment.
-static size_t level_bytes(const DeviceScene *scene)
-{
-    return (size_t)scene->shading.level_size * LEVEL_ROW * sizeof(Float4);
-}
 
 static size_t stack_bytes(const DeviceScene *scene)
 {
@@ -46,7 +42,10 @@ static void size_wave(Wavefront *wave)
     const Profile *profile = &wave->scene->profile;
     size_t path_bytes = PATH_FIELDS * sizeof(Float4), slot_bytes = wave->frame.film.slot_size * sizeof(Float4);
     size_t room = smaller((device->facts.memory_bytes - device->bytes_in_use) / 2, device->facts.max_buffer_bytes);
-    size_t count = smaller((size_t)device->facts.compute_units * profile->segments_per_unit, MAX_SEGMENTS);
+    // The more paths wait for a grid, the fewer times it is made.
+    size_t waiting = smaller(wave->scene->cache.grid_count * PATHS_A_GRID / SEGMENT_PATHS, MAX_WAITING_SEGMENTS);
+    size_t count =
+        smaller(larger((size_t)device->facts.compute_units * profile->segments_per_unit, waiting), MAX_SEGMENTS);
     count = smaller(
         count, room / (SEGMENT_PATHS * (path_bytes + profile->ring_waves * slot_bytes) + stack_bytes(wave->scene)));
     count = smaller(count, ((size_t)MAX_STACK_MEGABYTES << 20) / larger(stack_bytes(wave->scene), 1));
@@ -69,6 +68,8 @@ static bool create_wave(Wavefront *wave)
     wave->trace_shadows = find_kernel(programs + PROGRAM_TRACING, "trace_shadows");
     wave->shade = find_kernel(programs + PROGRAM_SHADING, "shade");
     wave->dispatch = stack_bytes(wave->scene) ? find_kernel(programs + PROGRAM_DISPATCHING, "dispatch") : NULL;
+    wave->hold = find_kernel(programs + PROGRAM_WAITING, "hold");
+    wave->list_wishes = find_kernel(programs + PROGRAM_WAITING, "list_wishes");
     wave->serve = find_kernel(programs + PROGRAM_SERVING, "serve");
     if (!create_buffer(device, film_pixels(wave) * wave->frame.film.pixel_floats * sizeof(float), NULL, "the film",
                        &wave->film, error))
@@ -115,6 +116,14 @@ static bool launch_shader(Wavefront *wave, uint32_t shader, size_t segments, Buf
                            COUNT_OF(arguments), wave->error);
 }
 
+static bool hold_paths(Wavefront *wave)
+{
+    const Argument arguments[] = {BUFFER_ARGUMENT(wave->paths), BUFFER_ARGUMENT(wave->segments)};
+    return !wave->hold ||
+           launch_on_scene(wave->scene, wave->hold, wave->segment_count, arguments, COUNT_OF(arguments), wave->error);
+}
+
+// A shader can send a path back to a hit that it found long before.
 static bool shade_hits(Wavefront *wave)
 {
     size_t segments = wave->segment_count;
@@ -122,6 +131,7 @@ static bool shade_hits(Wavefront *wave)
     for (uint32_t shader = 0; done && shader < wave->scene->shaders.count; ++shader)
         done = !wave->scene->shaders.items[shader].runs_at_hits || launch_shader(wave, shader, segments, wave->stacks);
     return done && launch_tracer(wave, wave->serve, segments, wave->stacks, wave->constants) &&
+           (!wave->dispatch || hold_paths(wave)) &&
            launch_tracer(wave, wave->shade, segments, wave->stacks, wave->constants);
 }
 
@@ -144,23 +154,12 @@ static bool launch_plain(Wavefront *wave, cl_kernel kernel, size_t groups, const
     return launch(wave->scene->device, kernel, groups, wave->scene->profile.group_size, arguments, count, wave->error);
 }
 
-static bool refuse_fault(const DeviceScene *scene, uint32_t fault, Error *error)
+static bool serve_waiting_paths(Wavefront *wave)
 {
-    const DeviceShader *shader = scene->shaders.items + (fault >> FAULT_SHADER_SHIFT);
-    Place place = shader->code.places.items[fault % (1U << FAULT_SHADER_SHIFT) >> FAULT_PLACE_SHIFT];
-    const char *path = shader->shader->path;
-    switch (fault % (1U << FAULT_PLACE_SHIFT)) {
-    case FAULT_LOOP:
-        return FAIL_AT(error, place, "this loop does not end, or takes too long: the shader %s was stopped", path);
-    case FAULT_RAYS:
-        return FAIL_AT(error, place,
-                       "the shader %s sends rays without end: the limits are %d for one point and %d for "
-                       "one sample. Check its loops, or lower max_contrib or --max-depth",
-                       path, SHADER_RAYS, SAMPLE_RAYS);
-    case FAULT_ARRAY:
-        return FAIL_AT(error, place, "the shader %s makes an array of more than %d elements", path, MAX_ARRAY_LENGTH);
-    default: return FAIL_AT(error, place, "the shader %s makes more than %d BSDFs in its loops", path, LOOP_LOBES);
-    }
+    const Argument arguments[] = {BUFFER_ARGUMENT(wave->paths), BUFFER_ARGUMENT(wave->segments),
+                                  BUFFER_ARGUMENT(wave->scene->cache.wishes)};
+    return !wave->hold || (launch_plain(wave, wave->list_wishes, wave->segment_count, arguments, COUNT_OF(arguments)) &&
+                           grant_wishes(wave->scene, wave->error) && hold_paths(wave));
 }
 
 // Lowers `oldest` to the first of the run's samples that is not finished.
@@ -176,8 +175,8 @@ static bool find_oldest(Wavefront *wave, uint32_t *oldest)
         wave->counts->rays += wave->reports[i].rays;
         wave->counts->shadow_rays += wave->reports[i].shadow_rays;
         wave->counts->shader_runs += wave->reports[i].shader_runs;
-        if (wave->reports[i].fault)
-            return refuse_fault(wave->scene, wave->reports[i].fault, wave->error);
+        if (!check_fault(wave->scene, wave->reports[i].fault, wave->error))
+            return false;
     }
     return true;
 }
@@ -209,7 +208,7 @@ static bool run_constant_shaders(Wavefront *wave)
                 launch_tracer(wave, find_kernel(scene->programs + PROGRAM_DISPATCHING, "dispatch_constants"), 1,
                               wave->constants, (Buffer){0});
     for (uint32_t shader = 0; done && shader < scene->shaders.count; ++shader)
-        done = launch_shader(wave, shader, 1, wave->constants);
+        done = displaces(scene->shaders.items + shader) || launch_shader(wave, shader, 1, wave->constants);
     return done && find_oldest(wave, &(uint32_t){0});
 }
 
@@ -226,7 +225,8 @@ static bool trace_run(Wavefront *wave, Run run, uint32_t groups)
         for (uint32_t i = 0; i < wave->scene->profile.round_steps; ++i)
             if (!step(wave, limit))
                 return false;
-        if (!find_oldest(wave, &oldest) || !retire(wave, retired, oldest / run.group_size - retired) ||
+        if (!serve_waiting_paths(wave) || !find_oldest(wave, &oldest) ||
+            !retire(wave, retired, oldest / run.group_size - retired) ||
             !report_progress(wave->progress, STAGE_RENDERING, (double)wave->counts->paths / (double)wave->total_paths,
                              wave->error))
             return false;

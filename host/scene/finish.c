@@ -1,6 +1,7 @@
 #include "scene/finish.h"
 
 #include "scene/attributes.h"
+#include "scene/diced.h"
 #include "scene/motion.h"
 
 // Products of two coordinates and a distance must fit a float.
@@ -153,7 +154,7 @@ static bool settle_shape(Scene *scene, Shape *shape, Warnings *warnings, Error *
         shape->visible_to = 0;
         shape->alpha = scalar_input(1);
     }
-    return error->status == STATUS_OK;
+    return error->status == STATUS_OK && settle_dicing(shape, warnings, error);
 }
 
 static bool check_reach(Bounds bounds, Place place, Error *error)

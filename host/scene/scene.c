@@ -1,10 +1,13 @@
 #include "scene/scene.h"
 
+#include "scene/cage.h"
+
 Scene empty_scene(void) { return (Scene){.settings = default_settings(), .camera = default_camera(), .space = SRGB}; }
 
 void free_shape(Shape *shape)
 {
     free_mesh(&shape->mesh);
+    free_curved(&shape->curved);
     free_strands(&shape->strands);
 }
 

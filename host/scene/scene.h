@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "image/image.h"
 #include "scene/binding.h"
+#include "scene/curved.h"
 #include "scene/mesh.h"
 #include "scene/settings.h"
 #include "scene/strands.h"
@@ -53,6 +54,7 @@ typedef struct {
     uint32_t kind; // SHAPE_ for a quadric, SHAPE_STRANDS, or SHAPE_MESH
     Transform to_world;
     Mesh mesh;
+    Curved curved;
     Strands strands;
     bool is_diced;          // it is traced as grids
     const char *mesh_file;  // where `mesh` comes from, if it is not in the scene's text
@@ -65,6 +67,9 @@ typedef struct {
     Input alpha;
     Emission emission;
     uint32_t displacement; // a binding
+    Input height;          // pbrt's displacement, along the normal in the shape's own space
+    bool has_height;
+    double shading_samples; // 0 takes the settings'
     SceneValue *attributes;
     size_t attribute_count;
     Bounds bounds; // in world space, or in its object's
@@ -81,6 +86,7 @@ typedef struct {
     Place place;
     const Transform *keys;       // if it moves, from `to_world` on as these do from their first
     const Transform *inner_keys; // if the object moves within its own space as well
+    double shading_samples;      // 0 takes the settings'
 } SceneInstance;
 
 typedef struct {
@@ -98,6 +104,8 @@ typedef struct {
 typedef struct {
     Settings settings;
     SceneCamera camera;
+    Transform dicing_camera; // to the world
+    bool has_dicing_camera;
     ColourSpace space;
     const char *output; // the name that the scene gives its picture, or NULL
     ARRAY(SceneImage) images;
@@ -123,6 +131,11 @@ void free_scene(Scene *scene);
 static inline uint32_t shape_faces(const Shape *shape)
 {
     return shape->kind == SHAPE_MESH || shape->kind == SHAPE_STRANDS ? shape->mesh.face_count : 1;
+}
+// One for each face. A diced shape has one, which only bounces find.
+static inline uint32_t shape_lights(const Shape *shape)
+{
+    return !shape->emission.is_on ? 0 : shape->is_diced ? 1 : shape_faces(shape);
 }
 static inline bool shape_has_triangles(const Shape *shape)
 {

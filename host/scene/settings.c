@@ -7,6 +7,7 @@ Settings default_settings(void)
                       .crop = {0, 1, 0, 1},
                       .samples = 16,
                       .max_depth = 5,
+                      .shading_samples = 1,
                       .filter = {FILTER_GAUSSIAN, {1, 1}, 0.5},
                       .has_jitter = true,
                       .iso = 100};

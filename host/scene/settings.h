@@ -12,7 +12,10 @@ enum {
     MAX_SAMPLES = 1 << SOBOL_INDEX_BITS,
     MAX_PATH_DEPTH = 65535,
     MAX_FILTER_WIDTH = 1000,
+    MAX_SHADING_SAMPLES = 1024,
 };
+
+#define LEAST_SHADING_SAMPLES 1e-6
 
 typedef enum { ENGINE_PBRRAYTRACE, ENGINE_RAYTRACE } Engine;
 
@@ -46,6 +49,8 @@ typedef struct {
     uint32_t width, height;
     double crop[4]; // x0, x1, y0, y1 as shares of the image, rounded up to pixels
     uint32_t samples, seed, max_depth;
+    double shading_samples;
+    uint64_t geometry_cache; // in bytes; 0 is what fits the device
     Filter filter;
     bool has_jitter, is_transparent, samples_all_lights;
     double clamp_direct, clamp_indirect, max_component; // 0 is off

@@ -77,6 +77,9 @@ static bool try_writing(const Shader *shader, Pipeline pipeline, Error *error)
     ShaderCode code = {0};
     bool *no_messages = ALLOCATE(bool, shader->parameter_count, error);
     bool done = no_messages && generate_shader(shader, pipeline, no_messages, &code, error);
+    if (done && code.asks && shader->context == CONTEXT_DISPLACE)
+        done = FAIL_AT(error, code.first_request,
+                       "a displacement shader cannot send rays: it runs before there is anything to hit");
     free_shader_code(&code);
     free(no_messages);
     return done;

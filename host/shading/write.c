@@ -254,13 +254,16 @@ static void write_request(Writer *writer, size_t position)
 {
     const Instruction *instruction = writer->analysis.routine->code.items + position;
     RegisterSet kept = writer->analysis.liveness.kept[position];
+    uint32_t place = add_place(writer, instruction);
+    if (!writer->code->asks)
+        writer->code->first_request = writer->code->places.items[place];
     writer->code->asks = true;
     writer->code->sends_rays |= strncmp(instruction->form, "ask_ray", 7) == 0;
     write_form(writer, instruction);
     write_messages(writer);
     write_kept(writer, kept, "KEEP");
-    fprintf(writer->out, "    return suspend(call, %zu, %u);\nresume%zu:\n    resume = 0;\n", position,
-            add_place(writer, instruction), position);
+    fprintf(writer->out, "    return suspend(call, %zu, %u);\nresume%zu:\n    resume = 0;\n", position, place,
+            position);
     write_kept(writer, kept, "RESTORE");
     fprintf(writer->out, "    r%u = answer(call);\n", instruction->target);
 }
@@ -334,8 +337,8 @@ static void write_program(Compiler *compiler, void *context)
         writer->pipeline = PIPELINE_OPACITY;
         write_routine(writer, opacity, "run_opacity");
     }
-    fprintf(writer->out, "#define HAS_OPACITY %d\n#define MAKES_REQUESTS %d\n#include \"vex/stage.h\"\n",
-            shader->sets_opacity, code->asks);
+    fprintf(writer->out, "#define HAS_OPACITY %d\n#define MAKES_REQUESTS %d\n#include \"vex/%s.h\"\n",
+            shader->sets_opacity, code->asks, shader->context == CONTEXT_DISPLACE ? "displace_stage" : "stage");
 }
 
 bool generate_shader(const Shader *shader, Pipeline pipeline, const bool *is_message, ShaderCode *code, Error *error)

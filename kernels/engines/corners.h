@@ -10,15 +10,55 @@ typedef struct {
     float3 normal; // of any length and side
 } Corner;
 
+INLINE Corner plane_corner(float3 offset, float3 edge1, float3 edge2)
+{
+    float3 product = exact_cross(edge1, edge2);
+    float scale = 1 / largest(abs3(product));
+    float2 along = edge_shares(offset * scale, edge1, edge2, product * scale);
+    return (Corner){(float4)(1 - along.x - along.y, along, 0), product * scale};
+}
+
 INLINE Corner triangle_corner(Heap heap, Hit hit, float3 p, float time)
 {
     LeafKeys keys = leaf_keys(heap, hit.leaf, time);
     float3 first = corner_between(keys, hit.lane, 0);
-    float3 edge1 = corner_between(keys, hit.lane, 1) - first, edge2 = corner_between(keys, hit.lane, 2) - first;
-    float3 product = exact_cross(edge1, edge2);
-    float scale = 1 / largest(abs3(product));
-    float2 along = edge_shares((p - first) * scale, edge1, edge2, product * scale);
-    return (Corner){(float4)(1 - along.x - along.y, along, 0), product * scale};
+    return plane_corner(p - first, corner_between(keys, hit.lane, 1) - first,
+                        corner_between(keys, hit.lane, 2) - first);
+}
+
+INLINE Corner grid_corner(Heap heap, Hit hit, float3 p, float time)
+{
+    global const Grid *grid = BVH_RECORD(heap, Grid, hit.leaf);
+    GridView view = view_grid(heap, grid, time);
+    Micropolygon triangle = find_micropolygon(heap, &view, hit.lane);
+    float4 weights = plane_corner(p - triangle.corner, triangle.edge1, triangle.edge2).weights;
+    bool has_weights = HEAP_RECORD(heap, Surface, grid->surface)->grid_channels & GRID_WEIGHTS;
+    return (Corner){has_weights ? blend_channel(heap, view.data + layout_of_grid(heap, grid).weights + 1,
+                                                triangle.vertices, weights)
+                                : 0,
+                    grid_normal(heap, &view, triangle.vertices, weights.xyz)};
+}
+
+INLINE uint4 grid_attribute_vertices(Heap heap, global const Grid *grid)
+{
+    bool has_weights = HEAP_RECORD(heap, Surface, grid->surface)->grid_channels & GRID_WEIGHTS;
+    return has_weights ? *HEAP_RECORD(heap, uint4, grid_data(heap, grid) + layout_of_grid(heap, grid).weights) : 0;
+}
+
+// Puts what the displacement exported where dimport looks for it. The level holds its point.
+OUTLINE void store_displaced_messages(Heap heap, Level level, Hit hit, global const Surface *surface)
+{
+    global const Grid *grid = BVH_RECORD(heap, Grid, hit.leaf);
+    float time = field_at(level, LEVEL_DIRECTION)->w;
+    GridView view = view_grid(heap, grid, time);
+    Micropolygon triangle = find_micropolygon(heap, &view, hit.lane);
+    float3 p = into_instance(heap, hit.instance, time, AS_POINT, field_at(level, LEVEL_POSITION)->xyz);
+    float4 weights =
+        (float4)(saturate3(plane_corner(p - triangle.corner, triangle.edge1, triangle.edge2).weights.xyz), 0);
+    Address channel = view.data + layout_of_grid(heap, grid).messages;
+    for (uint k = 0; k < surface->grid_channels >> GRID_MESSAGE_SHIFT; ++k, channel += view.row * (grid->height + 1))
+        *field_at(frame_of(heap, level, CONTEXT_DISPLACE), first_message(use_at(heap, surface->displacement)) + k) =
+            blend_channel(heap, channel, triangle.vertices, weights);
 }
 
 // A few of Newton's steps toward the nearest point.
@@ -40,6 +80,8 @@ INLINE Corner find_corner(Heap heap, Hit hit, float3 p, float time)
 {
     if (hit_triangle(hit))
         return triangle_corner(heap, hit, p, time);
+    if (hit_grid(heap, hit))
+        return grid_corner(heap, hit, p, time);
     global const AnalyticShape *shape = BVH_RECORD(heap, AnalyticShape, hit.leaf);
 #ifdef FEATURE_STRANDS
     uint4 vertices;
@@ -57,8 +99,9 @@ INLINE Corner find_corner(Heap heap, Hit hit, float3 p, float time)
 // The level holds its point.
 OUTLINE void store_corners(Heap heap, Level level, Hit hit, global const Surface *surface)
 {
-    uint4 vertices = hit_triangle(hit) ? (uint4)(vload3(0, triangle_record(heap, hit)->vertices), 0)
-                                       : vload4(0, BVH_RECORD(heap, AnalyticShape, hit.leaf)->as.patch.vertices);
+    uint4 vertices = hit_triangle(hit)     ? (uint4)(vload3(0, triangle_record(heap, hit)->vertices), 0)
+                     : hit_grid(heap, hit) ? grid_attribute_vertices(heap, BVH_RECORD(heap, Grid, hit.leaf))
+                                           : vload4(0, BVH_RECORD(heap, AnalyticShape, hit.leaf)->as.patch.vertices);
 #ifdef FEATURE_STRANDS
     if (!hit_triangle(hit) && BVH_RECORD(heap, AnalyticShape, hit.leaf)->kind == SHAPE_STRANDS)
         strand_weights(heap, hit, 0, &vertices);

@@ -146,6 +146,8 @@ INLINE uint dispatch_hit(Tracer tracer, uint index, bool is_shadow)
     Address use = use_to_run(heap, material, only_opacity);
     if (use && (use_at(heap, use)->flags & USE_READS_CURVATURE || flags & SURFACE_HAS_VERTEX_ATTRIBUTES))
         store_corners(heap, level, hit, point.surface);
+    if (hit_grid(heap, hit) && holds_displaced_messages(point.surface))
+        store_displaced_messages(heap, level, hit, point.surface);
     return start_surface(tracer, level, use, (uint2)(surface, point.face), only_opacity, unchanged);
 }
 

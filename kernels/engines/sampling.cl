@@ -21,6 +21,7 @@ STAGE begin_run(WAVE_PARAMETERS)
     OPEN_SEGMENT(segment, ~0U);
     GROUP_FOR (index, SEGMENT_PATHS) {
         *path_words(segment, index, PATH_IDENTITY) = NO_SAMPLE;
+        segment.state->wishes[index] = 0;
         enqueue(segment, QUEUE_FREE, SEGMENT_PATHS - 1 - index);
     }
     if (group_rank() == 0)

@@ -11,7 +11,8 @@ STAGE trace(WAVE_PARAMETERS, HEAP_PARAMETERS)
     trace_queue(heap, segment, QUEUE_RAY, PATH_RAY, false);
     GROUP_FOR (k, count) {
         uint index = segment.state->queues[QUEUE_RAY][k];
-        enqueue(segment, load_hit(segment, index, PATH_RAY).leaf ? QUEUE_SURFACE : QUEUE_MISS, index);
+        if (!waits_for_grid(segment, index))
+            enqueue(segment, load_hit(segment, index, PATH_RAY).leaf ? QUEUE_SURFACE : QUEUE_MISS, index);
     }
     if (group_rank() == 0)
         segment.state->rays += count;
@@ -27,6 +28,8 @@ STAGE trace_shadows(WAVE_PARAMETERS, global const Frame *restrict frame, global 
     trace_queue(heap, segment, QUEUE_SHADOW, PATH_SHADOW_RAY, true);
     GROUP_FOR (k, count) {
         uint index = segment.state->queues[QUEUE_SHADOW][k];
+        if (waits_for_grid(segment, index))
+            continue;
         Hit hit = load_hit(segment, index, PATH_SHADOW_RAY);
         if (scene_header(heap)->has_see_through && hit.leaf && hit_is_see_through(heap, hit)) {
             enqueue(segment, QUEUE_SHADOW_LAYER, index);

@@ -21,4 +21,7 @@ INLINE Footprint cone_footprint(float3 n, float3 dpdu, float3 dpdv, float3 direc
             inverse};
 }
 
+// The steps in u and v that span a footprint.
+INLINE float2 uv_steps(float4 in_uv) { return root3((in_uv.xy * in_uv.xy + in_uv.zw * in_uv.zw).xyy).xy; }
+
 #endif

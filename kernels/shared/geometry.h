@@ -77,7 +77,7 @@ typedef struct {
 } TriangleRecord;
 
 // The leaves of kind BVH_ANALYTIC. Those after SHAPE_PATCH have records of their own, with the same first four words.
-enum { SHAPE_SPHERE, SHAPE_CYLINDER, SHAPE_DISK, SHAPE_PATCH, SHAPE_GRID, SHAPE_STRANDS, SHAPE_MOVING, SHAPE_KINDS };
+enum { SHAPE_SPHERE, SHAPE_CYLINDER, SHAPE_DISK, SHAPE_PATCH, SHAPE_GRID, SHAPE_STRANDS, SHAPE_KINDS };
 
 typedef struct {
     Affine to_local, from_local;
@@ -138,7 +138,7 @@ typedef struct {
     u32 first_light;      // counted from its instance's first light
     Address facts;        // if it has a shader
     u32 folded;           // in place of SURFACE_HAS_SHADER: the number of its ConstantShader
-    Address displacement; // a ShaderUse
+    Address displacement; // a ShaderUse, or the Input of a texture
     u32 grid_channels;    // GRID_ bits, and from GRID_MESSAGE_SHIFT on the count of the displacement's messages
 } Surface;
 

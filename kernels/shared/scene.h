@@ -27,7 +27,8 @@ typedef struct {
     u32 root_step; // as an Instance's, for the top level
     u32 has_leaf_keys;
     Address camera_track;
-    u32 padding[2];
+    Address grid_pages; // for each grid, where its data are or 0; only with a geometry cache
+    u32 padding;
 
     Affine srgb_to_film_space;
     ShadingHeader shading;

@@ -86,16 +86,18 @@ typedef struct {
 // A path that meets shaders has a stack of levels: one for the point that it is shading, and one for each
 // shader that waits for a ray. In Float4s, and in render space unless a comment says otherwise.
 enum {
-    LEVEL_STATE,       // words: the surface's ShaderUse or 0, the context that runs, the Surface, the face
-    LEVEL_POSITION,    // w: its error
-    LEVEL_FACE_NORMAL, // w: u
-    LEVEL_NORMAL,      // w: v
-    LEVEL_DPDU,        // w: the width of the ray's cone
-    LEVEL_DPDV,        // w: the word of its Material, with any mix resolved
-    LEVEL_DIRECTION,   // of the ray; w: its time
-    LEVEL_HIT,         // words, of which the first is the distance
-    LEVEL_COLOUR,      // Cf or Ce; w: Af
-    LEVEL_OPACITY,     // Of
+    LEVEL_STATE,                 // words: the surface's ShaderUse or 0, the context that runs, the Surface, the face
+    LEVEL_POSITION,              // w: its error
+    LEVEL_FACE_NORMAL,           // w: u
+    LEVEL_NORMAL,                // w: v
+    LEVEL_DPDU,                  // w: the width of the ray's cone
+    LEVEL_DPDV,                  // w: the word of its Material, with any mix resolved
+    LEVEL_DIRECTION,             // of the ray; w: its time
+    LEVEL_HIT,                   // words, of which the first is the distance
+    LEVEL_COLOUR,                // Cf or Ce; w: Af
+    LEVEL_OPACITY,               // Of
+    LEVEL_OFFSET = LEVEL_COLOUR, // a displacement's results take the place of those two
+    LEVEL_NEW_NORMAL,
     // For this shading point and the next along u and along v, if a shader needs them.
     LEVEL_VERTICES,
     LEVEL_WEIGHTS,

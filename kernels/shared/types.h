@@ -7,8 +7,10 @@ typedef uchar u8;
 typedef ushort u16;
 typedef uint u32;
 typedef float4 Float4;
+#define SHARED_FUNCTION static __attribute__((unused))
 #else
 #include <stdint.h>
+#define SHARED_FUNCTION static inline
 typedef uint8_t u8;
 typedef uint16_t u16;
 typedef uint32_t u32;

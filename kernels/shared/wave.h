@@ -39,6 +39,7 @@ enum {
         SEGMENT_PATHS + 16, // room for one field of a segment's levels; the spare spreads them over a cache's sets
     // Segments take turns at blocks of a run's samples, and so need no shared counter.
     SAMPLE_BLOCK = 64,
+    WISH_GRID_SHIFT = 4,
     RETIRED_PIXELS = 128, // by one work-group
 };
 
@@ -49,6 +50,8 @@ typedef struct {
     u32 fault;
     u16 queues[QUEUE_COUNT][SEGMENT_PATHS];
     u16 shader_starts[MAX_SHADERS + 24]; // in QUEUE_RUN; a whole number of cache lines
+    // With a geometry cache, for each path that waits: its grid's number from 1, then the queue that it goes back to.
+    u32 wishes[SEGMENT_PATHS];
 } SegmentState;
 
 typedef struct {

@@ -57,7 +57,7 @@ INLINE void begin_query(Query *query, Ray ray, Hit start)
     query->hit = nothing;
     query->kind = ray.kind;
     query->time = ray.time;
-    query->own_bit = 1U << start.lane;
+    query->own_bit = 1U << start.lane % 32;
     aim_query(query, ray.origin, ray.direction, 0);
 }
 
@@ -182,6 +182,13 @@ INLINE uint pierced_triangles(Heap heap, const Query *query, uint link)
     return (sides | sides >> 16) & present & ~own;
 }
 
+// From the plane, not from barycentric weights: a floor's size then does not blur its height.
+INLINE float plane_distance(const Query *query, float3 corner, float3 edge1, float3 edge2)
+{
+    float3 normal = exact_cross(edge1, edge2);
+    return dot3(corner - query->origin.xyz, normal) / dot3(query->direction.xyz, normal);
+}
+
 // Returns whether the query's hit changed.
 INLINE bool offer_triangles(Heap heap, Query *query, uint link, uint pierced)
 {
@@ -190,9 +197,8 @@ INLINE bool offer_triangles(Heap heap, Query *query, uint link, uint pierced)
     do {
         uint lane = lowest_bit(pierced);
         float3 corner = corner_between(keys, lane, 0);
-        // From the plane, not from barycentric weights: a floor's size then does not blur its height.
-        float3 normal = exact_cross(corner_between(keys, lane, 1) - corner, corner_between(keys, lane, 2) - corner);
-        float t = dot3(corner - query->origin.xyz, normal) / dot3(query->direction.xyz, normal);
+        float t = plane_distance(query, corner, corner_between(keys, lane, 1) - corner,
+                                 corner_between(keys, lane, 2) - corner);
         found |= offer_hit(heap, query, t, link, lane);
         pierced &= pierced - 1;
     } while (pierced);

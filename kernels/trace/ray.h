@@ -132,6 +132,16 @@ INLINE uint2 hit_face(Heap heap, Hit hit)
     return (uint2)(shape->surface, shape->face);
 }
 
+INLINE bool hit_grid(Heap heap, Hit hit)
+{
+#ifdef FEATURE_GRIDS
+    return (hit.leaf & BVH_KIND_BITS) == BVH_ANALYTIC && BVH_RECORD(heap, AnalyticShape, hit.leaf)->kind == SHAPE_GRID;
+#else
+    (void)heap, (void)hit;
+    return false;
+#endif
+}
+
 INLINE bool hit_is_see_through(Heap heap, Hit hit)
 {
     if (hit_triangle(hit))

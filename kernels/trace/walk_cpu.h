@@ -207,7 +207,8 @@ INLINE void trace_queue(Heap heap, Segment segment, uint queue, uint field, bool
                 schedule_top(heap, &agenda, walker, visit_other(heap, walker, segment, field, is_shadow));
                 continue;
             }
-            store_hit(segment, walker->path, field, walker->query.hit, walker->query.kind);
+            store_outcome(heap, segment, walker->path, field, walker->query.start, walker->query.hit,
+                          walker->query.kind);
             ++finished;
             if (started < count) {
                 prefetch_ahead(segment, queue, started, count);

@@ -78,7 +78,8 @@ INLINE void trace_queue(Heap heap, Segment segment, uint queue, uint field, bool
     GROUP_FOR (k, segment.state->counts[queue]) {
         uint path = segment.state->queues[queue][k];
         Ray ray = load_ray(segment, path, field);
-        store_hit(segment, path, field, walk(heap, ray, load_hit(segment, path, field), is_shadow), ray.kind);
+        Hit start = load_hit(segment, path, field);
+        store_outcome(heap, segment, path, field, start, walk(heap, ray, start, is_shadow), ray.kind);
     }
 }
 

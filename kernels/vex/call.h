@@ -100,6 +100,14 @@ INLINE int find_message(const Call *call, uint context, Address sender, uint nam
     return is_found ? (int)(shading_header(call->heap)->frames[context] + first_message(use) + position) : 0;
 }
 
+// The one whose messages the level holds, or 0.
+INLINE Address displacement_shader(const Call *call)
+{
+    return CONTEXT == CONTEXT_SURFACE && holds_displaced_messages(shaded_surface(call))
+               ? shaded_surface(call)->displacement
+               : 0;
+}
+
 // `number` counts from 1. Only the light that ran last still has its messages.
 INLINE Address light_shader(const Call *call, uint number)
 {

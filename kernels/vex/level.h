@@ -4,6 +4,7 @@
 
 #include "engines/path.h"
 #include "shade/footprint.h"
+#include "shared/grids.h"
 #include "trace/ray.h"
 
 typedef global float4 *Level;
@@ -82,6 +83,11 @@ INLINE global float4 *lobe_field_at(Level frame, uint lobe, uint field)
 
 INLINE uint first_message(global const ShaderUse *use) { return FRAME_LOBES + use->lobe_count * LOBE_FIELDS; }
 
+INLINE bool holds_displaced_messages(global const Surface *surface)
+{
+    return surface->grid_channels >> GRID_MESSAGE_SHIFT;
+}
+
 // The position of a shader's message, or its count of them if it has none of that name.
 INLINE uint message_position(Heap heap, global const ShaderUse *use, uint name)
 {
@@ -107,17 +113,18 @@ INLINE float3 corner_tangent(Level level, uint corner)
     return corner == 1 ? basis.x : basis.y;
 }
 
+// A micropolygon is as long as it is wide, however it is seen.
+#ifdef CONTEXT
+#define FOOTPRINT_DIRECTION (CONTEXT == CONTEXT_DISPLACE ? LEVEL_FACE_NORMAL : LEVEL_DIRECTION)
+#else
+#define FOOTPRINT_DIRECTION LEVEL_DIRECTION
+#endif
+
 INLINE float4 uv_footprint(Level level)
 {
     return cone_footprint(field_at(level, LEVEL_FACE_NORMAL)->xyz, corner_tangent(level, 1), corner_tangent(level, 2),
-                          field_at(level, LEVEL_DIRECTION)->xyz, field_at(level, LEVEL_DPDU)->w)
+                          field_at(level, FOOTPRINT_DIRECTION)->xyz, field_at(level, LEVEL_DPDU)->w)
         .in_uv;
-}
-
-// The steps in u and v that span the footprint.
-INLINE float2 uv_steps(float4 footprint)
-{
-    return root3((footprint.xy * footprint.xy + footprint.zw * footprint.zw).xyy).xy;
 }
 
 // From the shading point to the next one along u, for corner 1, or along v. The w is the step in that parameter.

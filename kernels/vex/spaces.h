@@ -70,8 +70,8 @@ INLINE float shutter_time(const Call *call)
 
 INLINE void store_displaced(const Call *call, float3 p, float3 n)
 {
-    field_at(call->level, LEVEL_POSITION)->xyz = render_point(call, p);
-    field_at(call->level, LEVEL_NORMAL)->xyz = render_vector(call, n);
+    store_output(call, LEVEL_OFFSET, (float4)(render_vector(call, offset_from_surface(call, p)), 0));
+    store_output(call, LEVEL_NEW_NORMAL, (float4)(render_vector(call, n), 0));
 }
 
 INLINE global const ShapeFacts *own_space(const Call *call)
@@ -80,10 +80,7 @@ INLINE global const ShapeFacts *own_space(const Call *call)
 }
 
 // The instance that a surface's own space lies in, or 0.
-INLINE Address own_instance(const Call *call)
-{
-    return CONTEXT == CONTEXT_SURFACE ? words_at(call->level, LEVEL_HIT)->w : 0;
-}
+INLINE Address own_instance(const Call *call) { return IS_SHAPES ? words_at(call->level, LEVEL_HIT)->w : 0; }
 
 INLINE float3 into_object(const Call *call, uint what, float3 v)
 {

@@ -50,11 +50,11 @@ void open_rig(Rig *rig, const char *scene_path, RigOptions options)
     if (options.max_buffer_bytes)
         rig->device.facts.max_buffer_bytes = options.max_buffer_bytes;
     Profile profile = choose_profile(&rig->device.facts, options.profile);
-    require(read_pbrt(scene_path, &rig->scene, &warnings, &error) &&
-                pack_scene(&rig->scene, &rig->scene.settings, &rig->device, profile, &rig->packed, &error) &&
-                build_kernels(&rig->packed, options.programs, (Progress){0}, &error) &&
-                upload_scene(&rig->packed, &error),
-            &error);
+    require(
+        read_pbrt(scene_path, &rig->scene, &warnings, &error) &&
+            pack_scene(&rig->scene, &rig->scene.settings, &rig->device, profile, (Progress){0}, &rig->packed, &error) &&
+            build_kernels(&rig->packed, options.programs, (Progress){0}, &error) && upload_scene(&rig->packed, &error),
+        &error);
     build_probe(rig, options.probe);
 }
 

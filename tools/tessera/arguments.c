@@ -2,10 +2,13 @@
 
 #include "commands.h"
 
+#include <ctype.h>
 #include <getopt.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 // The position of the first `length` bytes of `text` among `words`, which end with NULL, or -1.
 static int position_of(const char *const *words, const char *text, size_t length)
@@ -88,6 +91,21 @@ static bool set_filter(Job *job, const char *text)
                               job->options.filter_width > 0));
 }
 
+// As 512M or 8G.
+static bool set_geometry_cache(Job *job, const char *text)
+{
+    static const char units[] = "KMGT";
+    char *end = NULL;
+    double size = strtod(text, &end);
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    size = ldexp(size, unit ? 10 * (int)(unit - units + 1) : 0);
+    end += unit != NULL;
+    if (!(size >= 1 && size < 1e18) || (*end && strcasecmp(end, "B") != 0 && strcasecmp(end, "iB") != 0))
+        return false;
+    job->options.geometry_cache = (int64_t)size;
+    return true;
+}
+
 static bool set_profile(Job *job, const char *text)
 {
     job->options.profile = (TesseraProfile)(CHOICE(text, "cpu", "gpu") + 1);
@@ -108,6 +126,8 @@ typedef enum {
     FILTER,
     TRANSPARENT,
     ENGINE,
+    SHADING_SAMPLES,
+    GEOMETRY_CACHE,
     ALL_LIGHTS,
     CLAMP_DIRECT,
     CLAMP_INDIRECT,
@@ -139,6 +159,9 @@ static const struct {
                 "the pixel filter, and its full width in pixels (gaussian,2)"},
     [TRANSPARENT] = {"transparent", NULL, "give the background alpha 0 and no colour"},
     [ENGINE] = {"engine", "pbrraytrace|raytrace", "the path tracer, which is the default, or the classic engine"},
+    [SHADING_SAMPLES] = {"shading-samples", "X", "micropolygons in a pixel's area, on curved and displaced shapes (1)"},
+    [GEOMETRY_CACHE] = {"geometry-cache", "SIZE",
+                        "most memory for diced geometry, as 512M or 8G (what fits the device)"},
     [ALL_LIGHTS] = {"all-lights", NULL, "send a shadow ray to every light at each hit, not to one"},
     [CLAMP_DIRECT] = {"clamp-direct", "V", "cap the mean of R, G and B in a sample's direct light (0: off)"},
     [CLAMP_INDIRECT] = {"clamp-indirect", "V", "the same for light that bounced more than once (0: off)"},
@@ -170,6 +193,8 @@ static bool set_option(Job *job, Option option, const char *text)
     case TRANSPARENT: return options->transparent = true;
     case ENGINE:
         return (options->engine = (TesseraEngine)(CHOICE(text, "pbrraytrace", "raytrace") + 1)) != TESSERA_SCENE_ENGINE;
+    case SHADING_SAMPLES: return parse_numbers(text, "", false, &options->shading_samples, 1);
+    case GEOMETRY_CACHE: return set_geometry_cache(job, text);
     case ALL_LIGHTS: return options->all_lights = true;
     case CLAMP_DIRECT: return parse_numbers(text, "", false, &options->clamp_direct, 1);
     case CLAMP_INDIRECT: return parse_numbers(text, "", false, &options->clamp_indirect, 1);

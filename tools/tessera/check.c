@@ -17,6 +17,7 @@ static void print_contents(TesseraContents c, unsigned warnings)
     printf("camera     %s\n", c.camera);
     printf("shapes     %" PRIu64 ": %" PRIu64 " triangles, %" PRIu64 " patches, %" PRIu64 " quadrics\n", c.shapes,
            c.triangles, c.patches, c.quadrics);
+    printf("diced      %" PRIu64 " shapes\n", c.diced_shapes);
     printf("instances  %" PRIu64 " of %" PRIu64 " objects\n", c.instances, c.objects);
     printf("materials  %" PRIu64 "\n", c.materials);
     printf("shaders    %" PRIu64 "\n", c.shaders);

@@ -102,12 +102,19 @@ static int save(const Job *job, const TesseraPicture *picture, double start)
     return status ? status : saved;
 }
 
+static void print_notice(void *bar, const char *message)
+{
+    clear_progress(bar);
+    fprintf(stderr, "tessera: %s\n", message);
+}
+
 static int render(Job *job, const TesseraScene *scene, double start)
 {
     TesseraError error;
     ProgressBar bar = {0};
     TesseraOptions options = job->options;
     options.on_progress = job->is_quiet ? NULL : draw_progress;
+    options.on_notice = print_notice;
     options.user = &bar;
     TesseraPicture *picture = NULL;
     TesseraStatus status = tessera_render(scene, &options, &picture, &error);

@@ -129,7 +129,8 @@ bool place_carriers(Parser *parser)
         Carrier *carrier = parser->carriers.items + i;
         carrier->sibling = last[carrier->parent];
         last[carrier->parent] = i + 1;
-        SceneInstance instance = {identity_transform(), carrier->object, RAY_ALL, carrier->place, carrier->keys, NULL};
+        SceneInstance instance = {
+            identity_transform(), carrier->object, RAY_ALL, carrier->place, carrier->keys, NULL, 0};
         if (!carrier->parent)
             (void)APPEND(scene->instances, instance, parser->error);
     }

@@ -157,6 +157,7 @@ static const struct {
     {"Displacement", IN_WORLD, read_displacement},
     {"Atmosphere", ANYWHERE, read_atmosphere},
     {"Camera", BEFORE_WORLD, read_camera},
+    {"DicingCamera", BEFORE_WORLD, read_dicing_camera},
     {"Film", BEFORE_WORLD, read_film},
     {"PixelFilter", BEFORE_WORLD, read_pixel_filter},
     {"Sampler", BEFORE_WORLD, read_sampler},

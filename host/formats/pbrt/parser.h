@@ -161,6 +161,13 @@ void get_positions(Parser *parser, Mesh *mesh);
 // strands.c. Returns whether there is anything to draw.
 bool get_strands(Parser *parser, Shape *shape);
 
+// curved.c
+void get_curved(Parser *parser, Shape *shape);
+// Its own rate, and pbrt's displacement.
+void get_dicing(Parser *parser, Shape *shape);
+double get_shading_samples(Parser *parser, double fallback);
+void read_dicing_camera(Parser *parser);
+
 // shapes.c
 float *to_floats(Parser *parser, const Parameter *parameter);
 void read_shape(Parser *parser);

@@ -177,6 +177,7 @@ void read_integrator(Parser *parser)
     settings->max_depth = get_integer(parameters, "maxdepth", default_settings().max_depth, 0, MAX_PATH_DEPTH);
     settings->clamp_direct = get_float(parameters, "clampdirect", 0, 0, FLT_MAX);
     settings->clamp_indirect = get_float(parameters, "clampindirect", 0, 0, FLT_MAX);
+    settings->shading_samples = get_shading_samples(parser, default_settings().shading_samples);
     settings->samples_all_lights = get_bool(parameters, "alllights", false);
     settings->is_transparent = get_bool(parameters, "transparent", false);
     if (get_bool(parameters, "regularize", false))

@@ -157,16 +157,13 @@ static uint32_t read_shader_statement(Parser *parser, uint32_t context)
     if (!type_is(parser, "vex none"))
         refuse_unknown_type(parser, "vex none");
     uint32_t binding = type_is(parser, "vex") ? bind_shader(parser, "filename", context) : 0;
+    if (context == CONTEXT_DISPLACE)
+        ignore_parameters(&parser->parameters, "bound"); // true bounds are measured
     warn_of_strangers(parser, binding);
     return binding;
 }
 
-void read_displacement(Parser *parser)
-{
-    parser->state.displacement = read_shader_statement(parser, CONTEXT_DISPLACE);
-    if (parser->state.displacement)
-        PARSE_WARNING(parser, "displacement is not supported: the shader is checked, and the shapes stay as they are");
-}
+void read_displacement(Parser *parser) { parser->state.displacement = read_shader_statement(parser, CONTEXT_DISPLACE); }
 
 void read_atmosphere(Parser *parser)
 {

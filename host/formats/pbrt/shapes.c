@@ -57,8 +57,9 @@ static bool has_vertex_attribute(const Parser *parser, const Mesh *mesh)
     return false;
 }
 
-static void get_mesh(Parser *parser, uint32_t face_size, Mesh *mesh)
+static void get_mesh(Parser *parser, uint32_t face_size, Shape *shape)
 {
+    Mesh *mesh = &shape->mesh;
     mesh->face_size = face_size;
     get_positions(parser, mesh);
     if (parser_failed(parser))
@@ -68,7 +69,9 @@ static void get_mesh(Parser *parser, uint32_t face_size, Mesh *mesh)
         mesh->normals = get_vertex_values(parser, mesh, "N", ANY_TRIPLE, 3);
     mesh->tangents = face_size == 3 ? get_vertex_values(parser, mesh, "S", ANY_TRIPLE, 3) : NULL;
     mesh->uvs = get_vertex_values(parser, mesh, has_parameter(&parser->parameters, "uv") ? "uv" : "st", ANY_PAIR, 2);
-    if (face_size == 4 && !parser_failed(parser) && (mesh->later_keys || !has_vertex_attribute(parser, mesh)))
+    bool is_diced = shape->displacement || shape->has_height;
+    if (face_size == 4 && !parser_failed(parser) && !is_diced &&
+        (mesh->later_keys || !has_vertex_attribute(parser, mesh)))
         simplify_patches(mesh, parser->error);
 }
 
@@ -122,23 +125,22 @@ static bool get_geometry(Parser *parser, Shape *shape)
         PARSE_WARNING(parser, "a %s with no area, or with a transform that flattens space, is left out", parser->type);
         return false;
     }
-    if (type_is(parser, "trianglemesh bilinearmesh loopsubdiv")) {
-        get_mesh(parser, type_is(parser, "bilinearmesh") ? 4 : 3, &shape->mesh);
-        if (type_is(parser, "loopsubdiv"))
-            warn_not_built(parser, "its control mesh is drawn");
+    if (type_is(parser, "trianglemesh bilinearmesh")) {
+        get_mesh(parser, type_is(parser, "bilinearmesh") ? 4 : 3, shape);
+        return true;
+    }
+    if (type_is(parser, "subdivision loopsubdiv nurbs")) {
+        get_curved(parser, shape);
         return true;
     }
     if (type_is(parser, "plymesh")) {
         shape->mesh_file = get_required_path(parser, "filename");
         get_file_velocity(parser, shape);
-        if (has_parameter(&parser->parameters, "displacement"))
-            PARSE_WARNING(parser, "the displacement of a plymesh is not supported: the mesh is drawn as it is");
-        ignore_parameters(&parser->parameters, "displacement edgelength");
         return true;
     }
     if (type_is(parser, "curve curves points"))
         return get_strands(parser, shape);
-    if (type_is(parser, "subdivision nurbs mesh cone paraboloid hyperboloid heightfield"))
+    if (type_is(parser, "mesh cone paraboloid hyperboloid heightfield"))
         warn_not_built(parser, "it is left out");
     else
         refuse_unknown_type(parser, "trianglemesh plymesh bilinearmesh sphere cylinder disk");
@@ -159,6 +161,7 @@ void read_shape(Parser *parser)
                    .place = parser->place};
     shape.alpha = get_scalar_input(parser, "alpha", scalar_input(1));
     shape.visible_to = get_visibility(parser);
+    get_dicing(parser, &shape);
     // The first is for Ptex, and the second only guides pbrt's sampling.
     ignore_parameters(&parser->parameters, "faceIndices emissionfilename");
     bool is_drawn = get_geometry(parser, &shape);

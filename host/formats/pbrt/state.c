@@ -168,14 +168,13 @@ void read_object_begin(Parser *parser)
 
 void read_object_instance(Parser *parser)
 {
-    SceneInstance instance = {parser->state.transform.first,
-                              mention_object(parser, false),
-                              RAY_ALL,
-                              parser->place,
-                              current_keys(parser),
-                              NULL};
+    SceneInstance instance = {.to_world = parser->state.transform.first,
+                              .object = mention_object(parser, false),
+                              .place = parser->place,
+                              .keys = current_keys(parser)};
     read_parameters(parser, TARGET_NONE);
     instance.visible_to = get_visibility(parser);
+    instance.shading_samples = get_shading_samples(parser, 0);
     Transform inverse;
     if (invert(&instance.to_world, &inverse))
         (void)APPEND(parser->scene->instances, instance, parser->error);

@@ -1,0 +1,42 @@
+// How many micropolygons a piece of a surface deserves. It depends on the full frame's camera alone.
+#ifndef TESSERA_GEOMETRY_RATE_H
+#define TESSERA_GEOMETRY_RATE_H
+
+#include "geometry/layout.h"
+
+enum { MAX_VIEWPOINTS = 8 };
+
+// The camera, as one placement of a part sees it.
+typedef struct {
+    Transform to_camera; // from the part's space; rigid apart from the placement's own scale
+    double scale;
+    double density; // what the placement multiplies its part's by
+    double demand;  // micropolygons along a unit of the part, at most
+} Viewpoint;
+
+typedef struct {
+    uint32_t kind; // CAMERA_
+    Transform to_camera;
+    double pixel_width, pixel_spread;
+    double borders[2][2][3]; // on x or y, low or high: a point is a * that coordinate + b * z + c beyond the frame
+    double lens_radius, focal_distance;
+    // The placements that need the most detail count point by point. All others get `even_demand` everywhere.
+    Viewpoint viewpoints[MAX_VIEWPOINTS];
+    size_t viewpoint_count;
+    double even_demand;
+    double nearest; // what is nearer than this needs no more detail
+} DicingView;
+
+// A view with no viewpoints yet. `camera` is the frame's.
+DicingView make_dicing_view(const Layout *layout, const Camera *camera, const Settings *settings);
+
+// `bounds` are the part's.
+Viewpoint make_viewpoint(const DicingView *view, const Transform *to_render, Bounds bounds, double density);
+void add_viewpoint(DicingView *view, Viewpoint added, Bounds bounds);
+
+// The micropolygons along a short, straight line of the part, at one a pixel.
+double count_along(const DicingView *view, Vec3 a, Vec3 b);
+// The same for a unit of length that faces the camera.
+double demand_at(const DicingView *view, Vec3 p);
+
+#endif

@@ -1,0 +1,365 @@
+// Plans the dicing: which placements of each shape share its grids, where its displacement takes it, and its pieces.
+#include "render/device_scene.h"
+
+enum {
+    BATCH_POINTS = 1 << 15,
+    // Of one shape, and of all shapes or placements together.
+    MOST_SURVEY_POINTS = 1 << 16,
+    MOST_PROBES = 1 << 14,
+    LEAST_PROBES = 32,
+    ALL_POINTS = 1 << 21,
+    RECENT_VARIANTS = 16, // that a placement is compared with
+    JOBS_FOR_THREADS = 64,
+};
+
+// Placements share grids if their displacements differ by less than this share of a micropolygon, and their normals
+// and messages by less than this share of themselves.
+static const float SAME_OFFSET = 0.05F, SAME_VALUE = 0.02F;
+
+typedef struct {
+    Packer *packer;
+    Dicer *dicer;
+    DicingView camera;
+    size_t *part_starts;  // in `placements`
+    uint32_t *placements; // sorted by part
+    Address *instances;   // by placement, for those with displaced shapes
+    size_t diced_count;
+} Planner;
+
+static bool is_displaced(const Shape *shape) { return shape->displacement || shape->has_height; }
+
+static bool is_to_be_diced(const Layout *layout, size_t shape)
+{
+    const Part *part = layout->parts.items + layout->shapes[shape].part;
+    return layout->scene->shapes.items[shape].is_diced && part->is_placed && part->visible_to;
+}
+
+static Viewpoint placed_viewpoint(const Planner *planner, const Placement *placement)
+{
+    const Packer *packer = planner->packer;
+    double density =
+        placement->shading_samples > 0 ? sqrt(placement->shading_samples / packer->settings->shading_samples) : 1;
+    return make_viewpoint(&planner->camera, &placement->to_render, packer->layout.parts.items[placement->part].bounds,
+                          density);
+}
+
+// The top level has no placement, and is seen as it is.
+static const DicingView *view_of(Planner *planner, const uint32_t *placements, size_t count)
+{
+    const Layout *layout = &planner->packer->layout;
+    const Placement top = {.to_render = identity_transform()};
+    DicingView *view =
+        pool_adopt(&planner->dicer->memory, ALLOCATE(DicingView, 1, planner->packer->error), planner->packer->error);
+    if (view)
+        *view = planner->camera;
+    for (size_t i = 0; view && i < larger(count, 1); ++i) {
+        const Placement *placement = count ? layout->placements.items + placements[i] : &top;
+        add_viewpoint(view, placed_viewpoint(planner, placement), layout->parts.items[placement->part].bounds);
+    }
+    return view;
+}
+
+static DiceJob make_job(const Planner *planner, uint32_t index, const DicingView *view, Address instance)
+{
+    const Packer *packer = planner->packer;
+    const Shape *shape = packer->scene->shapes.items + index;
+    const ShapeEntry *entry = packer->layout.shapes + index;
+    const Surface *surface = heap_at(packer->heap, entry->surface);
+    Transform to_part = shape_to_part(&packer->layout, index);
+    double front = shape->is_reversed ? -1 : 1;
+    double density = sqrt(shape->shading_samples > 0 ? shape->shading_samples : packer->settings->shading_samples);
+    return (DiceJob){
+        .dicing =
+            {.splitting = {.set = planner->dicer->sets + index, .view = view, .to_part = to_part, .density = density},
+             .normals_to_part = compose(scaling(vec_splat(front)), normal_transform(&to_part)),
+             .front = front,
+             .channels = surface->grid_channels,
+             .key_count = shape->mesh.later_keys + 1,
+             .surface = entry->surface,
+             .instance = instance,
+             .is_displaced = is_displaced(shape),
+             .is_see_through = entry->is_see_through,
+             .has_vertex_attributes = surface->flags & SURFACE_HAS_VERTEX_ATTRIBUTES},
+        .shader = shape->displacement ? ((const ShaderUse *)heap_at(packer->heap, surface->displacement))->shader
+                                      : DISPLACES_BY_TEXTURE,
+        .entry = index};
+}
+
+// Fills the batch with `count` of a survey's points, every `stride`th from `first` on. Each stands for its whole cell.
+static bool sample_survey(Planner *planner, const DiceJob *job, uint32_t steps, size_t first, size_t stride,
+                          size_t count)
+{
+    const PatchSet *set = job->dicing.splitting.set;
+    PointBatch *batch = &planner->dicer->displacer.batch;
+    Bounds bounds = set->shape->bounds;
+    float cell = (float)(vec_length(vec_sub(bounds.upper, bounds.lower)) / (sqrt((double)set->count) * steps));
+#pragma omp parallel if (count > 1024)
+    {
+        PatchReader reader = open_patch_reader(set);
+#pragma omp for nowait
+        for (size_t i = 0; i < count; ++i) {
+            batch->points[i] = point_to_displace(&job->dicing, &reader, survey_site(steps, first + i * stride), 0);
+            batch->points[i].size = cell;
+        }
+        close_patch_reader(&reader, planner->packer->error);
+    }
+    batch->count = count;
+    return !packer_failed(planner->packer);
+}
+
+static bool displace_samples(Planner *planner, const DiceJob *job)
+{
+    return displace_batch(planner->packer->result, &planner->dicer->displacer, job->shader,
+                          displaced_fields(&job->dicing), planner->packer->error);
+}
+
+// A point for every few micropolygons is enough.
+static bool survey_job(Planner *planner, DiceJob *job)
+{
+    Splitting *splitting = &job->dicing.splitting;
+    Displacer *displacer = &planner->dicer->displacer;
+    Bounds bounds = splitting->set->shape->bounds;
+    double across = 0;
+    for (size_t i = 0; i < splitting->view->viewpoint_count; ++i)
+        across = most(across, splitting->view->viewpoints[i].demand * vec_length(vec_sub(bounds.upper, bounds.lower)) *
+                                  splitting->density / 8);
+    uint32_t steps = survey_steps(splitting->set, least(least(across * across, MOST_SURVEY_POINTS),
+                                                        (double)ALL_POINTS / (double)planner->diced_count));
+    size_t count = survey_size(splitting->set, steps);
+    Float4 *offsets =
+        pool_adopt(&planner->dicer->memory, ALLOCATE(Float4, count, planner->packer->error), planner->packer->error);
+    for (size_t first = 0; offsets && first < count; first += displacer->capacity) {
+        if (!sample_survey(planner, job, steps, first, 1, smaller(count - first, displacer->capacity)) ||
+            !displace_samples(planner, job))
+            return false;
+        for (size_t i = 0; i < displacer->batch.count; ++i)
+            *(Lanes *)(offsets + first + i) =
+                usable_offset(displacer->batch.results + i * displaced_fields(&job->dicing));
+    }
+    splitting->survey = (Survey){steps, offsets};
+    return offsets != NULL;
+}
+
+static bool are_alike(const Float4 *a, const Float4 *b, size_t count, size_t fields, double tolerance)
+{
+    for (size_t i = 0; i < count * fields; ++i) {
+        Vec3 first = vec_xyz(a[i]), second = vec_xyz(b[i]);
+        bool is_normal = i % fields == DISPLACED_NORMAL;
+        double difference =
+            vec_length(is_normal ? vec_sub(vec_unit(first), vec_unit(second)) : vec_sub(first, second)) +
+            fabsf(a[i].w - b[i].w);
+        if (difference > (i % fields == DISPLACED_OFFSET
+                              ? tolerance
+                              : SAME_VALUE * (is_normal ? 1 : vec_length(first) + SAME_VALUE)))
+            return false;
+    }
+    return true;
+}
+
+// What the probes gave at the first placement of each of the latest variants.
+typedef struct {
+    Float4 *results;
+    size_t probes, fields, count;
+} Variants;
+
+static uint32_t variant_of(Variants *variants, const Float4 *results, double tolerance)
+{
+    size_t size = variants->probes * variants->fields;
+    for (size_t number = variants->count; number-- > variants->count - smaller(variants->count, RECENT_VARIANTS);)
+        if (are_alike(variants->results + number % RECENT_VARIANTS * size, results, variants->probes, variants->fields,
+                      tolerance))
+            return (uint32_t)number;
+    for (size_t i = 0; i < size; ++i)
+        variants->results[variants->count % RECENT_VARIANTS * size + i] = results[i];
+    return (uint32_t)variants->count++;
+}
+
+// Displaces the same points at each placement. Returns the count of different outcomes, and gives each its number.
+static size_t find_variants(Planner *planner, const DiceJob *job, const uint32_t *placements, size_t count,
+                            uint32_t *numbers)
+{
+    const PatchSet *set = job->dicing.splitting.set;
+    Displacer *displacer = &planner->dicer->displacer;
+    double wanted = clamp((double)ALL_POINTS / (double)(count * planner->diced_count), LEAST_PROBES, MOST_PROBES);
+    uint32_t steps = survey_steps(set, wanted);
+    size_t stride = (size_t)ceil((double)survey_size(set, steps) / wanted) | 1,
+           probes = survey_size(set, steps) / stride;
+    Variants variants = {NULL, probes, displaced_fields(&job->dicing), 0};
+    variants.results = ALLOCATE(Float4, RECENT_VARIANTS * probes * variants.fields, planner->packer->error);
+    if (variants.results && sample_survey(planner, job, steps, 0, stride, probes)) {
+        for (size_t first = 0, some = displacer->capacity / probes; first < count && !packer_failed(planner->packer);
+             first += some) {
+            displacer->batch.count = smaller(some, count - first) * probes;
+            for (size_t i = 0; i < displacer->batch.count; ++i) {
+                displacer->batch.points[i] = displacer->batch.points[i % probes];
+                displacer->batch.points[i].instance = planner->instances[placements[first + i / probes]];
+            }
+            bool done = displace_samples(planner, job);
+            for (size_t i = first; done && i < smaller(first + some, count); ++i) {
+                double demand =
+                    placed_viewpoint(planner, planner->packer->layout.placements.items + placements[i]).demand *
+                    job->dicing.splitting.density;
+                double noise = 1e-3 * displacer->batch.points->size;
+                numbers[i] = variant_of(&variants, displacer->batch.results + (i - first) * probes * variants.fields,
+                                        most(SAME_OFFSET / demand, noise));
+            }
+        }
+    }
+    free(variants.results);
+    return variants.count;
+}
+
+// Positions from 0 to `count`, sorted by their keys. `starts` has two entries more than there are keys.
+static void sort_by_key(const uint32_t *keys, size_t count, size_t key_count, size_t *starts, uint32_t *sorted)
+{
+    for (size_t i = 0; i < count; ++i)
+        ++starts[keys[i] + 2];
+    for (size_t key = 0; key < key_count; ++key)
+        starts[key + 2] += starts[key + 1];
+    for (uint32_t i = 0; i < count; ++i)
+        sorted[starts[keys[i] + 1]++] = i;
+}
+
+// Each variant becomes a part of its own, placed wherever its placements are.
+static void add_variant_jobs(Planner *planner, uint32_t shape, const uint32_t *placements, const uint32_t *numbers,
+                             size_t count, size_t variant_count)
+{
+    Packer *packer = planner->packer;
+    size_t *starts = ALLOCATE(size_t, variant_count + 2, packer->error);
+    uint32_t *sorted = ALLOCATE(uint32_t, count, packer->error);
+    if (starts && sorted)
+        sort_by_key(numbers, count, variant_count, starts, sorted);
+    for (size_t i = 0; i < count && !packer_failed(packer); ++i)
+        sorted[i] = placements[sorted[i]];
+    for (size_t variant = 0; variant < variant_count && !packer_failed(packer); ++variant) {
+        const uint32_t *members = sorted + starts[variant];
+        size_t member_count = starts[variant + 1] - starts[variant];
+        DiceJob job = make_job(planner, shape, view_of(planner, members, member_count), planner->instances[*members]);
+        job.entry = add_variant(&packer->layout, shape, members, member_count, packer->error);
+        (void)APPEND(planner->dicer->jobs, job, packer->error);
+    }
+    free(starts);
+    free(sorted);
+}
+
+static void add_part_jobs(Planner *planner, size_t part)
+{
+    Packer *packer = planner->packer;
+    const uint32_t *placements = planner->placements + planner->part_starts[part];
+    size_t count = planner->part_starts[part + 1] - planner->part_starts[part];
+    const DicingView *view = NULL;
+    for (size_t i = 0; i < packer->layout.parts.items[part].shape_count && !packer_failed(packer); ++i) {
+        uint32_t shape = packer->layout.parts.items[part].shapes[i];
+        if (!is_to_be_diced(&packer->layout, shape) || !planner->dicer->sets[shape].count)
+            continue;
+        view = view ? view : view_of(planner, placements, count);
+        DiceJob job = make_job(planner, shape, view, count ? planner->instances[*placements] : 0);
+        uint32_t *numbers =
+            view && job.dicing.is_displaced && count > 1 ? ALLOCATE(uint32_t, count, packer->error) : NULL;
+        size_t variant_count = numbers ? find_variants(planner, &job, placements, count, numbers) : 1;
+        if (variant_count > 1)
+            add_variant_jobs(planner, shape, placements, numbers, count, variant_count);
+        else
+            (void)APPEND(planner->dicer->jobs, job, packer->error);
+        free(numbers);
+    }
+}
+
+// Displacement runs before the BVH is built, so it gets records of its own for the placements.
+static bool index_placements(Planner *planner)
+{
+    Packer *packer = planner->packer;
+    const Layout *layout = &packer->layout;
+    size_t count = layout->placements.count;
+    uint32_t *parts = ALLOCATE(uint32_t, count, packer->error);
+    bool *has_displaced = ALLOCATE(bool, layout->parts.count, packer->error);
+    planner->part_starts = ALLOCATE(size_t, layout->parts.count + 2, packer->error);
+    planner->placements = ALLOCATE(uint32_t, count, packer->error);
+    planner->instances = ALLOCATE(Address, count, packer->error);
+    for (size_t i = 0; i < packer->scene->shapes.count && !packer_failed(packer); ++i)
+        has_displaced[layout->shapes[i].part] |= is_displaced(packer->scene->shapes.items + i);
+    for (size_t i = 0; i < count && !packer_failed(packer); ++i) {
+        const Placement *placement = layout->placements.items + i;
+        Transform inverse = identity_transform();
+        parts[i] = placement->part;
+        if (has_displaced[placement->part] && invert(&placement->to_render, &inverse))
+            planner->instances[i] =
+                heap_store(packer->heap,
+                           &(Instance){.to_object = to_affine(inverse), .to_render = to_affine(placement->to_render)},
+                           sizeof(Instance), packer->error);
+    }
+    if (!packer_failed(packer))
+        sort_by_key(parts, count, layout->parts.count, planner->part_starts, planner->placements);
+    free(parts);
+    free(has_displaced);
+    return !packer_failed(packer);
+}
+
+static bool make_all_patches(Planner *planner)
+{
+    const Layout *layout = &planner->packer->layout;
+    Dicer *dicer = planner->dicer;
+    dicer->sets = ALLOCATE(PatchSet, layout->scene->shapes.count, planner->packer->error);
+    dicer->set_count = dicer->sets ? layout->scene->shapes.count : 0;
+#pragma omp parallel for schedule(dynamic)
+    for (size_t i = 0; i < dicer->set_count; ++i)
+        if (is_to_be_diced(layout, i))
+            make_patches(layout->scene->shapes.items + i, dicer->sets + i, planner->packer->error);
+    return !packer_failed(planner->packer);
+}
+
+static bool ready_displacer(Planner *planner, const Frame *frame)
+{
+    Packer *packer = planner->packer;
+    size_t keys = 0, fields = 0;
+    for (uint32_t i = 0; i < packer->scene->shapes.count; ++i) {
+        if (!is_to_be_diced(&packer->layout, i) || !is_displaced(packer->scene->shapes.items + i))
+            continue;
+        Dicing dicing = make_job(planner, i, NULL, 0).dicing;
+        keys = larger(keys, dicing.key_count);
+        fields = larger(fields, displaced_fields(&dicing));
+    }
+    packer->displacement_bytes = keys ? packer->heap->size : 0;
+    return !keys || (build_displacement_kernels(packer->result, packer->progress, packer->error) &&
+                     open_displacer(packer->result, frame, larger(BATCH_POINTS, keys * 2 * MAX_GRID_VERTICES), fields,
+                                    &planner->dicer->displacer, packer->error));
+}
+
+static bool split_jobs(Dicer *dicer, Error *error)
+{
+#pragma omp parallel for schedule(dynamic) if (dicer->jobs.count >= JOBS_FOR_THREADS)
+    for (size_t i = 0; i < dicer->jobs.count; ++i) {
+        Error cause = {0};
+        if (!split_patches(&dicer->jobs.items[i].dicing.splitting, &dicer->jobs.items[i].pieces, &cause))
+            forward_error(error, &cause, (Place){0});
+    }
+    for (DiceJob *job = dicer->jobs.items; job < dicer->jobs.items + dicer->jobs.count; ++job) {
+        job->first_grid = dicer->grid_count;
+        dicer->grid_count += job->pieces.count;
+    }
+    return error->status == STATUS_OK;
+}
+
+bool plan_dicing(Packer *packer, const Frame *frame)
+{
+    Dicer *dicer = &packer->result->dicer;
+    Planner planner = {.packer = packer,
+                       .dicer = dicer,
+                       .camera = make_dicing_view(&packer->layout, &frame->camera, packer->settings)};
+    for (size_t i = 0; i < packer->scene->shapes.count; ++i)
+        planner.diced_count += is_to_be_diced(&packer->layout, i);
+    if (planner.diced_count && make_all_patches(&planner) && index_placements(&planner) &&
+        ready_displacer(&planner, frame) &&
+        lend_heap(packer->heap, packer->displacement_bytes, packer->result->device, packer->error)) {
+        for (size_t part = 0, count = packer->layout.parts.count; part < count; ++part)
+            add_part_jobs(&planner, part);
+        for (size_t i = 0; i < dicer->jobs.count && !packer_failed(packer); ++i)
+            if (dicer->jobs.items[i].dicing.is_displaced)
+                survey_job(&planner, dicer->jobs.items + i);
+    }
+    take_heap_back(packer->heap, packer->result->device);
+    free(planner.part_starts);
+    free(planner.placements);
+    free(planner.instances);
+    return !packer_failed(packer) && split_jobs(dicer, packer->error);
+}

@@ -1,0 +1,63 @@
+#include "render/displacer.h"
+
+#include "render/device_scene.h"
+#include "shared/wave.h"
+
+bool open_displacer(DeviceScene *scene, const Frame *frame, size_t capacity, size_t fields, Displacer *displacer,
+                    Error *error)
+{
+    static const char purpose[] = "displacement";
+    Device *device = scene->device;
+    *displacer = (Displacer){.batch = {.points = ALLOCATE(DicedPoint, capacity, error),
+                                       .sources = ALLOCATE(uint32_t, capacity, error),
+                                       .results = ALLOCATE(Float4, capacity * fields, error)},
+                             .capacity = capacity,
+                             .groups = (size_t)device->facts.compute_units * (scene->profile.group_size == 1 ? 8 : 2)};
+    size_t blocks = (displacer->groups * scene->profile.group_size + SEGMENT_PATHS - 1) / SEGMENT_PATHS;
+    return error->status == STATUS_OK &&
+           create_buffer(device, capacity * sizeof(DicedPoint), NULL, purpose, &displacer->points, error) &&
+           create_buffer(device, capacity * fields * sizeof(Float4), NULL, purpose, &displacer->results, error) &&
+           create_buffer(device, blocks * SEGMENT_PATHS * PATH_FIELDS * sizeof(Float4), NULL, purpose,
+                         &displacer->paths, error) &&
+           create_buffer(device, sizeof(SegmentState), NULL, purpose, &displacer->state, error) &&
+           create_buffer(device, sizeof *frame, frame, purpose, &displacer->frame, error) &&
+           create_buffer(device, blocks * level_bytes(scene), NULL, purpose, &displacer->stacks, error) &&
+           clear_buffer(device, displacer->paths, error) && clear_buffer(device, displacer->state, error);
+}
+
+void close_displacer(Device *device, Displacer *displacer)
+{
+    Buffer buffers[] = {displacer->points, displacer->results, displacer->paths,
+                        displacer->state,  displacer->frame,   displacer->stacks};
+    for (size_t i = 0; i < COUNT_OF(buffers); ++i)
+        free_buffer(device, buffers + i);
+    free(displacer->batch.points);
+    free(displacer->batch.sources);
+    free(displacer->batch.results);
+    *displacer = (Displacer){0};
+}
+
+bool displace_batch(DeviceScene *scene, Displacer *displacer, uint32_t shader, size_t fields, Error *error)
+{
+    const PointBatch *batch = &displacer->batch;
+    bool is_texture = shader == DISPLACES_BY_TEXTURE;
+    const Program *program = is_texture ? scene->programs + PROGRAM_HEIGHTS : &scene->shaders.items[shader].program;
+    uint32_t count = (uint32_t)batch->count, stride = (uint32_t)fields,
+             state[offsetof(SegmentState, fault) / sizeof(u32) + 1];
+    // The texture's kernel takes the first four.
+    const Argument arguments[] = {BUFFER_ARGUMENT(displacer->points),
+                                  BUFFER_ARGUMENT(displacer->results),
+                                  VALUE_ARGUMENT(count),
+                                  VALUE_ARGUMENT(stride),
+                                  BUFFER_ARGUMENT(displacer->paths),
+                                  BUFFER_ARGUMENT(displacer->state),
+                                  BUFFER_ARGUMENT(displacer->frame),
+                                  BUFFER_ARGUMENT(displacer->stacks)};
+    return count == 0 ||
+           (write_buffer(scene->device, displacer->points, batch->points, count * sizeof(DicedPoint), error) &&
+            launch_on_scene(scene, program->kernels[0], displacer->groups, arguments,
+                            is_texture ? 4 : COUNT_OF(arguments), error) &&
+            read_buffer(scene->device, displacer->results, batch->results, count * fields * sizeof(Float4), error) &&
+            read_buffer(scene->device, displacer->state, state, sizeof state, error) &&
+            check_fault(scene, state[COUNT_OF(state) - 1], error));
+}

@@ -1,0 +1,41 @@
+// Displaces points by pbrt's displacement texture: along the normal, in the shape's own space.
+#include "shade/diced_point.h"
+#include "shade/texture.h"
+
+STAGE displace_by_texture(DISPLACEMENT_PARAMETERS, HEAP_PARAMETERS)
+{
+    OPEN_HEAP(heap);
+    FOR_OWN_POINTS(index, count)
+    {
+        global const DicedPoint *point = points + index;
+        global const Input *height = HEAP_RECORD(heap, Input, HEAP_RECORD(heap, Surface, point->surface)->displacement);
+        Placing placing = placing_of(heap, point);
+        float3 normal = load_triple(point->normal), position = placed_position(placing, point);
+        float3 face_normal = unit(placed_normal(placing, load_triple(point->face_normal)));
+        float3 dpdu = load_triple(point->dpdu), dpdv = load_triple(point->dpdv);
+        float3 along_u = placed_vector(placing, dpdu), along_v = placed_vector(placing, dpdv);
+        Footprint footprint = cone_footprint(face_normal, along_u, along_v, face_normal, placed_size(placing, point));
+        float2 steps = uv_steps(footprint.in_uv) / 2;
+        float heights[5]; // here, then on both sides along u and along v
+        for (uint k = 0; k < 5; ++k) {
+            float2 step = steps * (float2)((k == 1) - (k == 2), (k == 3) - (k == 4));
+            TexturePoint at = {position + along_u * step.x + along_v * step.y,
+                               face_normal,
+                               (float2)(point->u, point->v) + step,
+                               footprint.across,
+                               footprint.along,
+                               footprint.in_uv.xy,
+                               footprint.in_uv.zw};
+            heights[k] = evaluate_input(heap, height, &at).x;
+        }
+        dpdu += load_triple(point->bends[0]) * heights[0];
+        dpdv += load_triple(point->bends[1]) * heights[0];
+        dpdu += normal * ((heights[1] - heights[2]) / (2 * steps.x) - dot3(dpdu, normal));
+        dpdv += normal * ((heights[3] - heights[4]) / (2 * steps.y) - dot3(dpdv, normal));
+        float3 bent = unit_or(cross3(unit(dpdu), unit(dpdv)), normal);
+        global float4 *result = results + (size_t)index * fields;
+        result[DISPLACED_OFFSET] = (float4)(transform_vector(&placing.facts->from_object, normal * heights[0]), 0);
+        result[DISPLACED_NORMAL] =
+            (float4)(transform_transposed(&placing.facts->to_object, times_sign3(bent, dot3(bent, normal))), 0);
+    }
+}
