@@ -1,5 +1,7 @@
-// Times the BVH build and incoherent rays beside Embree, on the triangles of a pbrt scene. Prints JSON.
+// Times the BVH build and incoherent rays beside Embree, on the triangles of a pbrt scene. Embree gets its grids as
+// triangles too. Prints JSON.
 #include "support/rays.h"
+#include "support/grids.h"
 
 #include <embree3/rtcore.h>
 #include <stdio.h>
@@ -7,26 +9,39 @@
 
 enum { RAY_COUNT = 1 << 20, ROUNDS = 9, WALK_LENGTH = 8 };
 
-static RTCScene give_to_embree(RTCDevice embree, const Rig *rig, size_t *triangles)
+static void attach(RTCScene scene, RTCGeometry geometry, const uint32_t *indices, size_t triangles)
+{
+    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, indices, 0, sizeof(uint32_t[3]),
+                               triangles);
+    rtcCommitGeometry(geometry);
+    rtcAttachGeometry(scene, geometry);
+    rtcReleaseGeometry(geometry);
+}
+
+static RTCScene give_to_embree(RTCDevice embree, const Rig *rig, const GridMesh *grids, size_t *triangles)
 {
     RTCScene scene = rtcNewScene(embree);
-    *triangles = 0;
+    *triangles = grids->indices.count / 3;
+    if (*triangles) {
+        RTCGeometry geometry = rtcNewGeometry(embree, RTC_GEOMETRY_TYPE_TRIANGLE);
+        rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, grids->vertices.items, 0,
+                                   sizeof(Float4), grids->vertices.count);
+        attach(scene, geometry, grids->indices.items, *triangles);
+    }
     for (size_t i = 0; i < rig->scene.shapes.count; ++i) {
         const Shape *shape = rig->scene.shapes.items + i;
         const Mesh *mesh = &shape->mesh;
+        if (shape->is_diced && !shape->object)
+            continue;
         require(shape_has_triangles(shape) && !shape->object,
-                &(Error){STATUS_BAD_INPUT, "the scene must be plain triangles"});
+                &(Error){STATUS_BAD_INPUT, "the scene must be triangles and grids, with no instances"});
         RTCGeometry geometry = rtcNewGeometry(embree, RTC_GEOMETRY_TYPE_TRIANGLE);
         Float4 *vertices = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3,
                                                    sizeof(Float4), mesh->vertex_count);
         for (uint32_t v = 0; v < mesh->vertex_count; ++v)
             vertices[v] =
                 vec_float4(vec_sub(transform_point(&shape->to_world, mesh_position(mesh, v)), rig->packed.origin), 0);
-        rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, mesh->indices, 0,
-                                   sizeof(uint32_t[3]), mesh->face_count);
-        rtcCommitGeometry(geometry);
-        rtcAttachGeometry(scene, geometry);
-        rtcReleaseGeometry(geometry);
+        attach(scene, geometry, mesh->indices, mesh->face_count);
         *triangles += mesh->face_count;
     }
     return scene;
@@ -90,7 +105,7 @@ static double trace_with_embree(RTCScene scene, const TestRay *rays, float *dist
 static double build_with_embree(RTCDevice embree, const Rig *rig)
 {
     size_t triangles = 0;
-    RTCScene scene = give_to_embree(embree, rig, &triangles);
+    RTCScene scene = give_to_embree(embree, rig, &(GridMesh){0}, &triangles);
     double start = clock_seconds();
     rtcCommitScene(scene);
     double seconds = clock_seconds() - start;
@@ -136,15 +151,18 @@ int main(int count, char **arguments)
     open_ray_rig(&rig, arguments[1], NULL, 0);
     RTCDevice embree = rtcNewDevice(NULL);
     size_t triangles = 0, disagreements = 0;
-    RTCScene scene = give_to_embree(embree, &rig, &triangles);
+    GridMesh grids = read_grids(&rig);
+    RTCScene scene = give_to_embree(embree, &rig, &grids, &triangles);
     rtcCommitScene(scene);
     make_rays(scene, &rig, rays);
 
-    double seconds[4][ROUNDS];
+    double seconds[4][ROUNDS] = {{0}};
     for (int round = 0; round < ROUNDS; ++round) {
         seconds[0][round] = trace_rays(&rig, rays, RAY_COUNT, false, 0, hits);
         seconds[1][round] = trace_with_embree(scene, rays, distances);
         let_threads_rest();
+        if (grids.grid_count) // the two would not build the same thing
+            continue;
         seconds[2][round] = build_with_tessera(&rig);
         let_threads_rest();
         seconds[3][round] = build_with_embree(embree, &rig);
@@ -159,6 +177,8 @@ int main(int count, char **arguments)
            (double)disagreements / RAY_COUNT);
     rtcReleaseScene(scene);
     rtcReleaseDevice(embree);
+    free(grids.vertices.items);
+    free(grids.indices.items);
     close_rig(&rig);
     return 0;
 }

@@ -1,4 +1,4 @@
-add_library(tessera_rig STATIC support/rig.c support/rays.c)
+add_library(tessera_rig STATIC support/rig.c support/rays.c support/grids.c)
 target_include_directories(tessera_rig PUBLIC .)
 target_compile_definitions(tessera_rig PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 target_link_libraries(tessera_rig PUBLIC tessera_library tessera_internals)

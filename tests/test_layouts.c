@@ -1,6 +1,9 @@
 // Host and kernels must agree on every struct in kernels/shared.
 #include "device/source.h"
 #include "shared/frame.h"
+#include "shared/grids.h"
+#include "shared/motion.h"
+#include "shared/strands.h"
 #include "shared/wave.h"
 #include "support/rig.h"
 #include "support/testing.h"
@@ -23,7 +26,10 @@
     X(Frame, max_depth) X(SegmentState, queues) X(SegmentReport, fault) \
     X(SegmentState, shader_starts) X(ShaderString, images) X(ShaderValue, values) X(Message, components) X(ConstantShader, surface) \
     X(ShaderUse, space) X(Attribute, values) X(ShapeFacts, face_shift) X(ShadingHeader, light_count) \
-    X(SceneHeader, shading) X(Surface, facts) X(Frame, from_ndc)
+    X(SceneHeader, shading) X(Surface, facts) X(Frame, from_ndc) X(SceneHeader, grid_pages) X(Surface, grid_channels) \
+    X(Instance, root_step) X(TriangleLight, track) X(TrackLeg, outer) X(NodeDrift, planes) X(StrandPiece, strand) \
+    X(StrandLeaf, pieces) X(Grid, blocks) X(Grid, is_turned) X(BlockBoxes, planes) X(GridLayout, size) \
+    X(DicedPoint, vertices) X(SegmentState, wishes)
 // clang-format on
 
 #define ON_HOST(Type, field) {#Type, #field, sizeof(Type), offsetof(Type, field)},

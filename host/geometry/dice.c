@@ -51,39 +51,39 @@ static void find_weight_slopes(PatchReader *reader, Site site, const PatchPoint 
             uv[axis][k] = near[axis].uv[k] - from->uv[k];
     }
     double determinant = uv[0][0] * uv[1][1] - uv[0][1] * uv[1][0];
-    for (int k = 0; k < 4 && fabs(determinant) > 1e-18; ++k) {
+    determinant = fabs(determinant) > 1e-18 ? determinant : INFINITY;
+    for (int k = 0; k < 4; ++k) {
         double first = near[0].weights[k] - from->weights[k], second = near[1].weights[k] - from->weights[k];
         point->weight_slopes[0][k] = (float)((first * uv[1][1] - second * uv[0][1]) / determinant);
         point->weight_slopes[1][k] = (float)((second * uv[0][0] - first * uv[1][0]) / determinant);
     }
 }
 
-DicedPoint point_to_displace(const Dicing *dicing, PatchReader *reader, Site site, uint32_t key)
+void make_diced_point(const Dicing *dicing, PatchReader *reader, Site site, uint32_t key, DicedPoint *point)
 {
     const Splitting *job = &dicing->splitting;
     PatchPoint from = evaluate_site(reader, site, key, WANT_ALL);
     Vec3 position = transform_point(&job->to_part, from.position);
-    DicedPoint point = {
-        .size =
-            (float)(1 / (job->density * demand_at(job->view, vec_add(position, surveyed_offset(&job->survey, site))))),
-        .u = (float)from.uv[0],
-        .v = (float)from.uv[1],
-        .face = job->set->patches[site.patch].face,
-        .surface = dicing->surface,
-        .instance = dicing->instance};
-    vec_store(point.position, position);
-    vec_store(point.normal, vec_scale(vec_unit(from.normal), dicing->front));
-    vec_store(point.face_normal, vec_scale(vec_unit(from.face_normal), dicing->front));
-    vec_store(point.dpdu, from.dpdu);
-    vec_store(point.dpdv, from.dpdv);
+    point->size =
+        (float)(side_at_point(job->view, vec_add(position, surveyed_offset(&job->survey, site))) / job->density);
+    point->u = (float)from.uv[0];
+    point->v = (float)from.uv[1];
+    point->face = job->set->patches[site.patch].face;
+    point->surface = dicing->surface;
+    point->instance = dicing->instance;
+    double normal_scale = dicing->front / most(vec_length(from.normal), 1e-100);
+    vec_store(point->position, position);
+    vec_store(point->normal, vec_scale(from.normal, normal_scale));
+    vec_store(point->face_normal, vec_scale(vec_unit(from.face_normal), dicing->front));
+    vec_store(point->dpdu, from.dpdu);
+    vec_store(point->dpdv, from.dpdv);
     for (int k = 0; k < 2; ++k)
-        vec_store(point.bends[k], vec_scale(from.bends[k], dicing->front));
-    memcpy(point.weights, from.weights, sizeof point.weights);
-    if (dicing->has_vertex_attributes) {
-        patch_vertices(job->set, site.patch, point.vertices);
-        find_weight_slopes(reader, site, &from, &point);
-    }
-    return point;
+        vec_store(point->bends[k], vec_scale(from.bends[k], normal_scale));
+    if (!dicing->has_vertex_attributes)
+        return;
+    memcpy(point->weights, from.weights, sizeof point->weights);
+    patch_vertices(job->set, site.patch, point->vertices);
+    find_weight_slopes(reader, site, &from, point);
 }
 
 typedef struct {
@@ -116,10 +116,10 @@ static bool is_same_site(Site a, Site b) { return a.patch == b.patch && a.at[0] 
 
 static Lanes vec_lanes(Vec3 v) { return (Lanes){(float)v.x, (float)v.y, (float)v.z, 0}; }
 
-static void sample_smooth_vertex(const GridWriter *grid, PatchReader *reader, Site site, Site owner, uint32_t key,
-                                 size_t vertex)
+static void sample_smooth_vertex(const GridWriter *grid, PatchReader *reader, Site site, uint32_t key, size_t vertex)
 {
     const Dicing *dicing = grid->dicing;
+    Site owner = owning_site(reader->set, site);
     PatchPoint point = evaluate_site(reader, site, key, dicing->channels & GRID_UVS ? WANT_UV : WANT_NORMAL);
     Vec3 position =
         is_same_site(site, owner) ? point.position : evaluate_site(reader, owner, key, WANT_NORMAL).position;
@@ -129,34 +129,47 @@ static void sample_smooth_vertex(const GridWriter *grid, PatchReader *reader, Si
         write_channels(grid, vertex, (float)point.uv[0], (float)point.uv[1], point.weights);
 }
 
-// A vertex on another patch's side takes its position from that patch's point, and all else from its own. The
-// vertices' own points come first, key after key.
+// A vertex on another patch's side is displaced as that patch's point. At a hard edge, or for the sake of its messages,
+// it has a second point of its own.
+static void sample_displaced_vertex(const GridWriter *grid, PatchReader *reader, Site site, uint32_t key, size_t vertex,
+                                    PointBatch *batch)
+{
+    static const double SAME_NORMAL = 0.9999;
+    const Dicing *dicing = grid->dicing;
+    Site owner = owning_site(reader->set, site);
+    DicedPoint *point = batch->points + batch->count;
+    make_diced_point(dicing, reader, owner, key, point);
+    bool needs_own = !is_same_site(site, owner);
+    if (needs_own) {
+        PatchPoint own = evaluate_site(reader, site, key, dicing->channels & GRID_UVS ? WANT_UV : WANT_NORMAL);
+        needs_own =
+            dicing->channels >> GRID_MESSAGE_SHIFT ||
+            !(vec_dot(own.normal, vec_load(point->normal)) * dicing->front > SAME_NORMAL * vec_length(own.normal));
+        if (key == 0)
+            write_channels(grid, vertex, (float)own.uv[0], (float)own.uv[1], own.weights);
+    } else if (key == 0) {
+        write_channels(grid, vertex, point->u, point->v, point->weights);
+    }
+    batch->gives_position_only[batch->count] = needs_own;
+    batch->count += 1 + needs_own;
+    if (needs_own)
+        make_diced_point(dicing, reader, site, key, point + 1);
+}
+
 size_t sample_grid(const Dicing *dicing, PatchReader *reader, const SubPatch *piece, void *data, PointBatch *batch)
 {
     GridWriter grid = {dicing, layout_of(dicing, piece), data};
-    Site sites[MAX_GRID_VERTICES], owners[MAX_GRID_VERTICES];
-    size_t count = vertex_count(piece), borrowed = 0;
+    Site sites[MAX_GRID_VERTICES];
+    size_t first = batch->count;
     grid_sites(piece, sites);
-    for (size_t vertex = 0; vertex < count; ++vertex) {
-        owners[vertex] = owning_site(reader->set, sites[vertex]);
-        borrowed += !is_same_site(sites[vertex], owners[vertex]);
-    }
     if (dicing->channels & GRID_WEIGHTS)
         patch_vertices(reader->set, piece->patch, (uint32_t *)(grid.data + grid.layout.weights));
-    size_t first = dicing->is_displaced
-                       ? __atomic_fetch_add(&batch->count, dicing->key_count * (count + borrowed), __ATOMIC_RELAXED)
-                       : 0;
-    size_t own = first, extra = first + dicing->key_count * count;
     for (uint32_t key = 0; key < dicing->key_count; ++key) {
-        for (size_t vertex = 0; vertex < count; ++vertex, ++own) {
-            if (!dicing->is_displaced) {
-                sample_smooth_vertex(&grid, reader, sites[vertex], owners[vertex], key, vertex);
-                continue;
-            }
-            batch->points[own] = point_to_displace(dicing, reader, sites[vertex], key);
-            batch->sources[own] = (uint32_t)(is_same_site(sites[vertex], owners[vertex]) ? own : extra++);
-            if (batch->sources[own] != own)
-                batch->points[batch->sources[own]] = point_to_displace(dicing, reader, owners[vertex], key);
+        for (size_t vertex = 0; vertex < vertex_count(piece); ++vertex) {
+            if (dicing->is_displaced)
+                sample_displaced_vertex(&grid, reader, sites[vertex], key, vertex, batch);
+            else
+                sample_smooth_vertex(&grid, reader, sites[vertex], key, vertex);
         }
     }
     return first;
@@ -181,15 +194,13 @@ void displace_grid(const Dicing *dicing, const SubPatch *piece, const PointBatch
     size_t count = vertex_count(piece), fields = displaced_fields(dicing), own = first;
     for (uint32_t key = 0; key < dicing->key_count; ++key) {
         for (size_t vertex = 0; vertex < count; ++vertex, ++own) {
-            size_t source = batch->sources[own];
+            size_t source = own;
+            own += batch->gives_position_only[source];
             const Float4 *results = batch->results + own * fields;
             write_vertex(&grid, key, vertex,
                          load_lanes(batch->points + source) + usable_offset(batch->results + source * fields),
                          load_lanes(results + DISPLACED_NORMAL));
-            if (key)
-                continue;
-            write_channels(&grid, vertex, batch->points[own].u, batch->points[own].v, batch->points[own].weights);
-            for (size_t k = DISPLACED_MESSAGES; k < fields; ++k)
+            for (size_t k = DISPLACED_MESSAGES; k < fields && key == 0; ++k)
                 grid.data[grid.layout.messages + (k - DISPLACED_MESSAGES) * count + vertex] = results[k];
         }
     }

@@ -14,10 +14,10 @@ typedef struct {
     bool is_displaced, is_see_through, has_vertex_attributes;
 } Dicing;
 
-// Points on their way through displacement. Threads may share it.
+// One thread's points on their way through displacement. A vertex has one, or first one for its position alone.
 typedef struct {
     DicedPoint *points;
-    uint32_t *sources; // for each vertex, the point that gives its position
+    bool *gives_position_only;
     size_t count;
     Float4 *results;
 } PointBatch;
@@ -32,7 +32,7 @@ static inline size_t displaced_fields(const Dicing *dicing)
 }
 
 // Its size is that of a micropolygon there.
-DicedPoint point_to_displace(const Dicing *dicing, PatchReader *reader, Site site, uint32_t key);
+void make_diced_point(const Dicing *dicing, PatchReader *reader, Site site, uint32_t key, DicedPoint *point);
 
 // From one point's results.
 Lanes usable_offset(const Float4 *results);

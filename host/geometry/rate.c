@@ -47,13 +47,13 @@ double count_along(const DicingView *view, Vec3 a, Vec3 b)
     return count;
 }
 
-double demand_at(const DicingView *view, Vec3 p)
+double side_at_point(const DicingView *view, Vec3 p)
 {
-    double demand = view->even_demand;
+    double side = view->even_demand > 0 ? 1 / view->even_demand : INFINITY;
     for (const Viewpoint *eye = view->viewpoints; eye < view->viewpoints + view->viewpoint_count; ++eye)
-        demand =
-            most(demand, eye->scale * eye->density / micropolygon_size(view, transform_point(&eye->to_camera, p), 0));
-    return demand;
+        side =
+            least(side, micropolygon_size(view, transform_point(&eye->to_camera, p), 0) / (eye->scale * eye->density));
+    return side;
 }
 
 static double bounds_radius(Bounds bounds) { return vec_length(vec_sub(bounds.upper, bounds.lower)) / 2; }

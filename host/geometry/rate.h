@@ -36,7 +36,7 @@ void add_viewpoint(DicingView *view, Viewpoint added, Bounds bounds);
 
 // The micropolygons along a short, straight line of the part, at one a pixel.
 double count_along(const DicingView *view, Vec3 a, Vec3 b);
-// The same for a unit of length that faces the camera.
-double demand_at(const DicingView *view, Vec3 p);
+// The side of one that faces the camera.
+double side_at_point(const DicingView *view, Vec3 p);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { CHORDS = 4, MAX_SPLIT_DEPTH = 60, MAX_PIECES = 1 << 24, SHORTEST_LINE = 64 };
+enum { CHORDS = 4, MAX_SPLIT_DEPTH = 60, MAX_PIECES = 1 << 24, SHORTEST_LINE = 64, TASK_PIECES = 512 };
 
 // A curve gets a micropolygon for each turn of this many radians, while those are not far below their usual size.
 static const double TURN = 0.2, MOST_FOR_TURNS = 6;
@@ -130,11 +130,10 @@ static SubPatch whole_patch(Splitter *splitter, uint32_t patch)
 static bool split_all_once(const Splitting *splitting, const SubPatches *open, size_t count, SubPatch *pairs,
                            Error *error)
 {
-#pragma omp parallel if (count > 16)
-    {
+#pragma omp taskloop default(shared) grainsize(1) if (count > TASK_PIECES)
+    for (size_t first = 0; first < count; first += TASK_PIECES) {
         Splitter splitter = {splitting, open_patch_reader(splitting->set)};
-#pragma omp for schedule(dynamic, 16)
-        for (size_t i = 0; i < count; ++i) {
+        for (size_t i = first; i < smaller(first + TASK_PIECES, count); ++i) {
             pairs[2 * i] = open ? open->items[i] : whole_patch(&splitter, (uint32_t)i);
             split_once(&splitter, pairs + 2 * i, pairs + 2 * i + 1);
         }

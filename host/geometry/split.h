@@ -31,7 +31,8 @@ typedef struct {
     double density; // micropolygons along a pixel
 } Splitting;
 
-// Adds to `pieces`, in an order that does not depend on the number of threads.
+// Adds to `pieces`, in an order that does not depend on the number of threads. Uses those of the OpenMP region
+// that it is called in.
 bool split_patches(const Splitting *splitting, SubPatches *pieces, Error *error);
 
 // The vertices of the piece's grid, row by row. Where an edge has fewer steps than the grid, neighbours on it coincide.

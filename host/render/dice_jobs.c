@@ -1,20 +1,5 @@
-// Plans the dicing: which placements of each shape share its grids, where its displacement takes it, and its pieces.
-#include "render/device_scene.h"
-
-enum {
-    BATCH_POINTS = 1 << 15,
-    // Of one shape, and of all shapes or placements together.
-    MOST_SURVEY_POINTS = 1 << 16,
-    MOST_PROBES = 1 << 14,
-    LEAST_PROBES = 32,
-    ALL_POINTS = 1 << 21,
-    RECENT_VARIANTS = 16, // that a placement is compared with
-    JOBS_FOR_THREADS = 64,
-};
-
-// Placements share grids if their displacements differ by less than this share of a micropolygon, and their normals
-// and messages by less than this share of themselves.
-static const float SAME_OFFSET = 0.05F, SAME_VALUE = 0.02F;
+// Plans the dicing: a job for each shape, or for each variant that its placements need, and the job's pieces.
+#include "render/surveyor.h"
 
 typedef struct {
     Packer *packer;
@@ -85,130 +70,6 @@ static DiceJob make_job(const Planner *planner, uint32_t index, const DicingView
         .entry = index};
 }
 
-// Fills the batch with `count` of a survey's points, every `stride`th from `first` on. Each stands for its whole cell.
-static bool sample_survey(Planner *planner, const DiceJob *job, uint32_t steps, size_t first, size_t stride,
-                          size_t count)
-{
-    const PatchSet *set = job->dicing.splitting.set;
-    PointBatch *batch = &planner->dicer->displacer.batch;
-    Bounds bounds = set->shape->bounds;
-    float cell = (float)(vec_length(vec_sub(bounds.upper, bounds.lower)) / (sqrt((double)set->count) * steps));
-#pragma omp parallel if (count > 1024)
-    {
-        PatchReader reader = open_patch_reader(set);
-#pragma omp for nowait
-        for (size_t i = 0; i < count; ++i) {
-            batch->points[i] = point_to_displace(&job->dicing, &reader, survey_site(steps, first + i * stride), 0);
-            batch->points[i].size = cell;
-        }
-        close_patch_reader(&reader, planner->packer->error);
-    }
-    batch->count = count;
-    return !packer_failed(planner->packer);
-}
-
-static bool displace_samples(Planner *planner, const DiceJob *job)
-{
-    return displace_batch(planner->packer->result, &planner->dicer->displacer, job->shader,
-                          displaced_fields(&job->dicing), planner->packer->error);
-}
-
-// A point for every few micropolygons is enough.
-static bool survey_job(Planner *planner, DiceJob *job)
-{
-    Splitting *splitting = &job->dicing.splitting;
-    Displacer *displacer = &planner->dicer->displacer;
-    Bounds bounds = splitting->set->shape->bounds;
-    double across = 0;
-    for (size_t i = 0; i < splitting->view->viewpoint_count; ++i)
-        across = most(across, splitting->view->viewpoints[i].demand * vec_length(vec_sub(bounds.upper, bounds.lower)) *
-                                  splitting->density / 8);
-    uint32_t steps = survey_steps(splitting->set, least(least(across * across, MOST_SURVEY_POINTS),
-                                                        (double)ALL_POINTS / (double)planner->diced_count));
-    size_t count = survey_size(splitting->set, steps);
-    Float4 *offsets =
-        pool_adopt(&planner->dicer->memory, ALLOCATE(Float4, count, planner->packer->error), planner->packer->error);
-    for (size_t first = 0; offsets && first < count; first += displacer->capacity) {
-        if (!sample_survey(planner, job, steps, first, 1, smaller(count - first, displacer->capacity)) ||
-            !displace_samples(planner, job))
-            return false;
-        for (size_t i = 0; i < displacer->batch.count; ++i)
-            *(Lanes *)(offsets + first + i) =
-                usable_offset(displacer->batch.results + i * displaced_fields(&job->dicing));
-    }
-    splitting->survey = (Survey){steps, offsets};
-    return offsets != NULL;
-}
-
-static bool are_alike(const Float4 *a, const Float4 *b, size_t count, size_t fields, double tolerance)
-{
-    for (size_t i = 0; i < count * fields; ++i) {
-        Vec3 first = vec_xyz(a[i]), second = vec_xyz(b[i]);
-        bool is_normal = i % fields == DISPLACED_NORMAL;
-        double difference =
-            vec_length(is_normal ? vec_sub(vec_unit(first), vec_unit(second)) : vec_sub(first, second)) +
-            fabsf(a[i].w - b[i].w);
-        if (difference > (i % fields == DISPLACED_OFFSET
-                              ? tolerance
-                              : SAME_VALUE * (is_normal ? 1 : vec_length(first) + SAME_VALUE)))
-            return false;
-    }
-    return true;
-}
-
-// What the probes gave at the first placement of each of the latest variants.
-typedef struct {
-    Float4 *results;
-    size_t probes, fields, count;
-} Variants;
-
-static uint32_t variant_of(Variants *variants, const Float4 *results, double tolerance)
-{
-    size_t size = variants->probes * variants->fields;
-    for (size_t number = variants->count; number-- > variants->count - smaller(variants->count, RECENT_VARIANTS);)
-        if (are_alike(variants->results + number % RECENT_VARIANTS * size, results, variants->probes, variants->fields,
-                      tolerance))
-            return (uint32_t)number;
-    for (size_t i = 0; i < size; ++i)
-        variants->results[variants->count % RECENT_VARIANTS * size + i] = results[i];
-    return (uint32_t)variants->count++;
-}
-
-// Displaces the same points at each placement. Returns the count of different outcomes, and gives each its number.
-static size_t find_variants(Planner *planner, const DiceJob *job, const uint32_t *placements, size_t count,
-                            uint32_t *numbers)
-{
-    const PatchSet *set = job->dicing.splitting.set;
-    Displacer *displacer = &planner->dicer->displacer;
-    double wanted = clamp((double)ALL_POINTS / (double)(count * planner->diced_count), LEAST_PROBES, MOST_PROBES);
-    uint32_t steps = survey_steps(set, wanted);
-    size_t stride = (size_t)ceil((double)survey_size(set, steps) / wanted) | 1,
-           probes = survey_size(set, steps) / stride;
-    Variants variants = {NULL, probes, displaced_fields(&job->dicing), 0};
-    variants.results = ALLOCATE(Float4, RECENT_VARIANTS * probes * variants.fields, planner->packer->error);
-    if (variants.results && sample_survey(planner, job, steps, 0, stride, probes)) {
-        for (size_t first = 0, some = displacer->capacity / probes; first < count && !packer_failed(planner->packer);
-             first += some) {
-            displacer->batch.count = smaller(some, count - first) * probes;
-            for (size_t i = 0; i < displacer->batch.count; ++i) {
-                displacer->batch.points[i] = displacer->batch.points[i % probes];
-                displacer->batch.points[i].instance = planner->instances[placements[first + i / probes]];
-            }
-            bool done = displace_samples(planner, job);
-            for (size_t i = first; done && i < smaller(first + some, count); ++i) {
-                double demand =
-                    placed_viewpoint(planner, planner->packer->layout.placements.items + placements[i]).demand *
-                    job->dicing.splitting.density;
-                double noise = 1e-3 * displacer->batch.points->size;
-                numbers[i] = variant_of(&variants, displacer->batch.results + (i - first) * probes * variants.fields,
-                                        most(SAME_OFFSET / demand, noise));
-            }
-        }
-    }
-    free(variants.results);
-    return variants.count;
-}
-
 // Positions from 0 to `count`, sorted by their keys. `starts` has two entries more than there are keys.
 static void sort_by_key(const uint32_t *keys, size_t count, size_t key_count, size_t *starts, uint32_t *sorted)
 {
@@ -242,6 +103,23 @@ static void add_variant_jobs(Planner *planner, uint32_t shape, const uint32_t *p
     free(sorted);
 }
 
+// Returns the count of variants, and gives each placement the number of its own.
+static size_t number_variants(Planner *planner, const DiceJob *job, const uint32_t *placements, size_t count,
+                              uint32_t *numbers)
+{
+    Packer *packer = planner->packer;
+    Surveyor surveyor = {.scene = packer->result, .error = packer->error, .shape_count = planner->diced_count};
+    Standpoint *standpoints = ALLOCATE(Standpoint, count, packer->error);
+    for (size_t i = 0; standpoints && i < count; ++i)
+        standpoints[i] =
+            (Standpoint){planner->instances[placements[i]],
+                         placed_viewpoint(planner, packer->layout.placements.items + placements[i]).demand};
+    size_t variant_count = standpoints ? find_variants(&surveyor, job, standpoints, count, numbers) : 0;
+    free_batch(&surveyor.batch);
+    free(standpoints);
+    return variant_count;
+}
+
 static void add_part_jobs(Planner *planner, size_t part)
 {
     Packer *packer = planner->packer;
@@ -256,7 +134,7 @@ static void add_part_jobs(Planner *planner, size_t part)
         DiceJob job = make_job(planner, shape, view, count ? planner->instances[*placements] : 0);
         uint32_t *numbers =
             view && job.dicing.is_displaced && count > 1 ? ALLOCATE(uint32_t, count, packer->error) : NULL;
-        size_t variant_count = numbers ? find_variants(planner, &job, placements, count, numbers) : 1;
+        size_t variant_count = numbers ? number_variants(planner, &job, placements, count, numbers) : 1;
         if (variant_count > 1)
             add_variant_jobs(planner, shape, placements, numbers, count, variant_count);
         else
@@ -325,19 +203,28 @@ static bool ready_displacer(Planner *planner, const Frame *frame)
                                     &planner->dicer->displacer, packer->error));
 }
 
-static bool split_jobs(Dicer *dicer, Error *error)
+static bool survey_and_split(const Planner *planner)
 {
-#pragma omp parallel for schedule(dynamic) if (dicer->jobs.count >= JOBS_FOR_THREADS)
-    for (size_t i = 0; i < dicer->jobs.count; ++i) {
+    Dicer *dicer = planner->dicer;
+#pragma omp parallel
+    {
         Error cause = {0};
-        if (!split_patches(&dicer->jobs.items[i].dicing.splitting, &dicer->jobs.items[i].pieces, &cause))
-            forward_error(error, &cause, (Place){0});
+        Surveyor surveyor = {.scene = planner->packer->result, .error = &cause, .shape_count = planner->diced_count};
+#pragma omp for schedule(dynamic) nowait
+        for (size_t i = 0; i < dicer->jobs.count; ++i) {
+            DiceJob *job = dicer->jobs.items + i;
+            if (cause.status == STATUS_OK && (!job->dicing.is_displaced || survey_job(&surveyor, job)))
+                split_patches(&job->dicing.splitting, &job->pieces, &cause);
+        }
+        free_batch(&surveyor.batch);
+        if (cause.status != STATUS_OK)
+            forward_error(planner->packer->error, &cause, (Place){0});
     }
     for (DiceJob *job = dicer->jobs.items; job < dicer->jobs.items + dicer->jobs.count; ++job) {
         job->first_grid = dicer->grid_count;
         dicer->grid_count += job->pieces.count;
     }
-    return error->status == STATUS_OK;
+    return !packer_failed(planner->packer);
 }
 
 bool plan_dicing(Packer *packer, const Frame *frame)
@@ -353,13 +240,13 @@ bool plan_dicing(Packer *packer, const Frame *frame)
         lend_heap(packer->heap, packer->displacement_bytes, packer->result->device, packer->error)) {
         for (size_t part = 0, count = packer->layout.parts.count; part < count; ++part)
             add_part_jobs(&planner, part);
-        for (size_t i = 0; i < dicer->jobs.count && !packer_failed(packer); ++i)
-            if (dicer->jobs.items[i].dicing.is_displaced)
-                survey_job(&planner, dicer->jobs.items + i);
+        if (!packer_failed(packer))
+            survey_and_split(&planner);
     }
     take_heap_back(packer->heap, packer->result->device);
+
     free(planner.part_starts);
     free(planner.placements);
     free(planner.instances);
-    return !packer_failed(packer) && split_jobs(dicer, packer->error);
+    return !packer_failed(packer);
 }

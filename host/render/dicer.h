@@ -4,6 +4,8 @@
 
 #include "render/displacer.h"
 
+enum { BATCH_POINTS = 1 << 14 }; // unless one grid has more
+
 typedef struct {
     Dicing dicing;
     uint32_t shader; // its number, or DISPLACES_BY_TEXTURE
@@ -16,7 +18,7 @@ typedef struct {
     ARRAY(DiceJob) jobs;
     PatchSet *sets; // by shape
     size_t set_count, grid_count;
-    Pool memory; // the jobs' views and surveys
+    Pool memory; // the jobs' views
     Displacer displacer;
 } Dicer;
 

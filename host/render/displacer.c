@@ -8,14 +8,15 @@ bool open_displacer(DeviceScene *scene, const Frame *frame, size_t capacity, siz
 {
     static const char purpose[] = "displacement";
     Device *device = scene->device;
-    *displacer = (Displacer){.batch = {.points = ALLOCATE(DicedPoint, capacity, error),
-                                       .sources = ALLOCATE(uint32_t, capacity, error),
-                                       .results = ALLOCATE(Float4, capacity * fields, error)},
-                             .capacity = capacity,
-                             .groups = (size_t)device->facts.compute_units * (scene->profile.group_size == 1 ? 8 : 2)};
-    size_t blocks = (displacer->groups * scene->profile.group_size + SEGMENT_PATHS - 1) / SEGMENT_PATHS;
-    return error->status == STATUS_OK &&
-           create_buffer(device, capacity * sizeof(DicedPoint), NULL, purpose, &displacer->points, error) &&
+    *displacer = (Displacer){.fields = fields,
+                             .groups = (size_t)device->facts.compute_units * (scene->profile.group_size == 1 ? 16 : 2)};
+    if (mtx_init(&displacer->turn, mtx_plain) != thrd_success)
+        return FAIL(error, STATUS_NO_MEMORY, "out of memory while starting displacement");
+    displacer->capacity = capacity;
+    size_t blocks = (displacer->groups * (scene->profile.group_size == 1 ? CPU_BATCH_SIZE : scene->profile.group_size) +
+                     SEGMENT_PATHS - 1) /
+                    SEGMENT_PATHS;
+    return create_buffer(device, capacity * sizeof(DicedPoint), NULL, purpose, &displacer->points, error) &&
            create_buffer(device, capacity * fields * sizeof(Float4), NULL, purpose, &displacer->results, error) &&
            create_buffer(device, blocks * SEGMENT_PATHS * PATH_FIELDS * sizeof(Float4), NULL, purpose,
                          &displacer->paths, error) &&
@@ -31,15 +32,30 @@ void close_displacer(Device *device, Displacer *displacer)
                         displacer->state,  displacer->frame,   displacer->stacks};
     for (size_t i = 0; i < COUNT_OF(buffers); ++i)
         free_buffer(device, buffers + i);
-    free(displacer->batch.points);
-    free(displacer->batch.sources);
-    free(displacer->batch.results);
+    if (displacer->capacity)
+        mtx_destroy(&displacer->turn);
     *displacer = (Displacer){0};
 }
 
-bool displace_batch(DeviceScene *scene, Displacer *displacer, uint32_t shader, size_t fields, Error *error)
+bool create_batch(const Displacer *displacer, PointBatch *batch, Error *error)
 {
-    const PointBatch *batch = &displacer->batch;
+    *batch = (PointBatch){.points = ALLOCATE(DicedPoint, displacer->capacity, error),
+                          .gives_position_only = ALLOCATE(bool, displacer->capacity, error),
+                          .results = ALLOCATE(Float4, displacer->capacity * displacer->fields, error)};
+    return batch->points && batch->gives_position_only && batch->results;
+}
+
+void free_batch(PointBatch *batch)
+{
+    free(batch->points);
+    free(batch->gives_position_only);
+    free(batch->results);
+    *batch = (PointBatch){0};
+}
+
+bool displace_batch(DeviceScene *scene, Displacer *displacer, PointBatch *batch, uint32_t shader, size_t fields,
+                    Error *error)
+{
     bool is_texture = shader == DISPLACES_BY_TEXTURE;
     const Program *program = is_texture ? scene->programs + PROGRAM_HEIGHTS : &scene->shaders.items[shader].program;
     uint32_t count = (uint32_t)batch->count, stride = (uint32_t)fields,
@@ -53,11 +69,14 @@ bool displace_batch(DeviceScene *scene, Displacer *displacer, uint32_t shader, s
                                   BUFFER_ARGUMENT(displacer->state),
                                   BUFFER_ARGUMENT(displacer->frame),
                                   BUFFER_ARGUMENT(displacer->stacks)};
-    return count == 0 ||
-           (write_buffer(scene->device, displacer->points, batch->points, count * sizeof(DicedPoint), error) &&
-            launch_on_scene(scene, program->kernels[0], displacer->groups, arguments,
-                            is_texture ? 4 : COUNT_OF(arguments), error) &&
-            read_buffer(scene->device, displacer->results, batch->results, count * fields * sizeof(Float4), error) &&
-            read_buffer(scene->device, displacer->state, state, sizeof state, error) &&
-            check_fault(scene, state[COUNT_OF(state) - 1], error));
+    mtx_lock(&displacer->turn);
+    bool done =
+        (write_buffer(scene->device, displacer->points, batch->points, count * sizeof(DicedPoint), error) &&
+         launch_on_scene(scene, program->kernels[0], displacer->groups, arguments, is_texture ? 4 : COUNT_OF(arguments),
+                         error) &&
+         read_buffer(scene->device, displacer->results, batch->results, count * fields * sizeof(Float4), error) &&
+         read_buffer(scene->device, displacer->state, state, sizeof state, error) &&
+         check_fault(scene, state[COUNT_OF(state) - 1], error));
+    mtx_unlock(&displacer->turn);
+    return done;
 }

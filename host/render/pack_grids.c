@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 enum {
-    GRIDS_A_TURN = 4096,
+    GRIDS_A_TURN = 16384,
     NODE_BYTES_A_GRID = 128, // at most, in the BVH
     MOVING_NODE_BYTES_A_GRID = 160,
     SPARE_BYTES = 4096, // for the shape's Surface and the BVH's root

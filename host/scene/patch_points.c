@@ -30,13 +30,13 @@ static void set_geometry(PatchPoint *point, Jet position, Jet uv, Vec3 normal, c
     double determinant = uv.along[0].x * uv.along[1].y - uv.along[0].y * uv.along[1].x;
     if (detail != WANT_ALL || !(fabs(determinant) > 1e-18))
         return;
-    double inverse = 1 / determinant, shrink = 1 / most(vec_length(point->normal), 1e-100);
+    double inverse = 1 / determinant;
     const double shares[2][2] = {{uv.along[1].y * inverse, -uv.along[0].y * inverse},
                                  {-uv.along[1].x * inverse, uv.along[0].x * inverse}};
     point->dpdu = combine(position.along, shares[0]);
     point->dpdv = combine(position.along, shares[1]);
     for (int k = 0; k < 2; ++k)
-        point->bends[k] = vec_scale(combine(turns, shares[k]), shrink);
+        point->bends[k] = combine(turns, shares[k]);
 }
 
 // `seconds` are the derivatives along uu, uv and vv.
@@ -139,8 +139,10 @@ static void point_on_quadric(const Shape *shape, double u, double v, PatchPoint 
     point->position = vec_add(vec_scale(outward, ring), vec_scale(up, z));
     point->dpdu = vec_scale((Vec3){-outward.y, outward.x, 0}, most(ring, 1e-6 * shape->radius) * shape->phi_max);
     point->face_normal = point->normal;
-    point->bends[0] = vec_scale(point->dpdu, shape->kind == SHAPE_DISK ? 0 : 1 / shape->radius);
-    point->bends[1] = vec_scale(point->dpdv, shape->kind == SHAPE_SPHERE ? 1 / shape->radius : 0);
+    point->bends[0] = vec_scale(point->dpdu, shape->kind == SHAPE_DISK     ? 0
+                                             : shape->kind == SHAPE_SPHERE ? 1
+                                                                           : 1 / shape->radius);
+    point->bends[1] = vec_scale(point->dpdv, shape->kind == SHAPE_SPHERE);
     point->uv[0] = u;
     point->uv[1] = v;
 }
@@ -237,6 +239,12 @@ static void set_quarter_weights(PatchPoint *point, double u, double v, uint32_t 
            sizeof point->weights);
 }
 
+static Jet limit_jet(const LimitPoint *limit)
+{
+    return (Jet){vec_load(limit->values[LIMIT_VALUE]),
+                 {vec_load(limit->values[LIMIT_U]), vec_load(limit->values[LIMIT_V])}};
+}
+
 static void point_on_limit(PatchReader *reader, const QuadPatch *patch, double u, double v, uint32_t key,
                            PatchDetail detail, PatchPoint *point)
 {
@@ -248,16 +256,29 @@ static void point_on_limit(PatchReader *reader, const QuadPatch *patch, double u
         s = turned[patch->corner][0];
         t = turned[patch->corner][1];
     }
-    float rate = reader->set->is_quartered && size != 4 ? 2 : 1; // a corner's quad spans half of each parameter
-    LimitPoint limit = {.uv = {{(float)s, (float)t}, {rate, 0}, {0, rate}}};
-    reader->has_failed =
-        reader->has_failed || !read_limit(reader->subdivision, key_positions(&shape->mesh, key), patch->face,
-                                          patch->corner, (float[]){(float)s, (float)t}, detail, &limit);
-    Jet position = {vec_load(limit.position[0]), {vec_load(limit.position[1]), vec_load(limit.position[2])}};
-    Jet uv = {{limit.uv[0][0], limit.uv[0][1], 0},
-              {{limit.uv[1][0], limit.uv[1][1], 0}, {limit.uv[2][0], limit.uv[2][1], 0}}};
-    const Vec3 seconds[3] = {vec_load(limit.position[3]), vec_load(limit.position[4]), vec_load(limit.position[5])};
-    set_curved_geometry(point, position, seconds, uv, detail);
+    LimitQuery query = {key_positions(&shape->mesh, key),
+                        LIMIT_POSITIONS,
+                        patch->face,
+                        patch->corner,
+                        {(float)s, (float)t},
+                        detail == WANT_ALL ? 2 : detail != WANT_POSITION};
+    LimitPoint limit, limit_uv;
+    if (reader->has_failed || (reader->has_failed = !read_limit(reader->limits, &query, &limit)))
+        return;
+    point->position = vec_load(limit.values[LIMIT_VALUE]);
+    if (detail == WANT_POSITION)
+        return;
+    double rate = reader->set->is_quartered && size != 4 ? 2 : 1; // a corner's quad spans half of each parameter
+    Jet uv = {{s, t, 0}, {{rate, 0, 0}, {0, rate, 0}}};
+    query.channel = LIMIT_UVS;
+    query.order = 1;
+    if (detail >= WANT_UV && shape->curved.cage.uvs &&
+        !(reader->has_failed = !read_limit(reader->limits, &query, &limit_uv)))
+        uv = limit_jet(&limit_uv);
+    Vec3 seconds[3];
+    for (int k = 0; k < 3; ++k)
+        seconds[k] = detail == WANT_ALL ? vec_load(limit.values[LIMIT_UU + k]) : vec_splat(0);
+    set_curved_geometry(point, limit_jet(&limit), seconds, uv, detail);
     if (reader->set->is_quartered)
         set_quarter_weights(point, u, v, size);
     else

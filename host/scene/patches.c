@@ -203,13 +203,13 @@ void free_patches(PatchSet *set)
 
 PatchReader open_patch_reader(const PatchSet *set)
 {
-    SubdivisionReader *subdivision = set->subdivision ? open_subdivision_reader(set->subdivision) : NULL;
-    return (PatchReader){set, subdivision, set->subdivision && !subdivision};
+    LimitReader *limits = set->subdivision ? open_limit_reader(set->subdivision) : NULL;
+    return (PatchReader){set, limits, set->subdivision && !limits};
 }
 
 bool close_patch_reader(PatchReader *reader, Error *error)
 {
-    close_subdivision_reader(reader->subdivision);
+    close_limit_reader(reader->limits);
     if (reader->has_failed)
         forward_error(error, &(Error){STATUS_BAD_INPUT, "this cage cannot be subdivided"}, reader->set->shape->place);
     return !reader->has_failed;

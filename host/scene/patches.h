@@ -5,8 +5,8 @@
 #ifndef TESSERA_SCENE_PATCHES_H
 #define TESSERA_SCENE_PATCHES_H
 
+#include "scene/limit.h"
 #include "scene/scene.h"
-#include "scene/subdivision.h"
 
 // A patch's parameters are whole numbers up to this. It is even, so that rounding to even is the same from both ends.
 enum { PATCH_SPAN = 1 << 30 };
@@ -40,7 +40,7 @@ typedef struct {
     Vec3 position;
     Vec3 normal, face_normal;
     Vec3 dpdu, dpdv; // along the texture coordinates
-    Vec3 bends[2];   // how the unit normal changes along them
+    Vec3 bends[2];   // how `normal` changes along them
     double uv[2];
     bool is_turned;   // vertex normals put the front on the other side than the winding does
     float weights[4]; // of the vertices that patch_vertices gives
@@ -49,9 +49,11 @@ typedef struct {
 // One thread's means of evaluating a set.
 typedef struct {
     const PatchSet *set;
-    SubdivisionReader *subdivision;
+    LimitReader *limits;
     bool has_failed;
 } PatchReader;
+
+typedef enum { WANT_POSITION, WANT_NORMAL, WANT_UV, WANT_ALL } PatchDetail;
 
 // Free the set whether or not this succeeds.
 bool make_patches(const Shape *shape, PatchSet *set, Error *error);

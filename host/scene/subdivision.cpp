@@ -20,18 +20,11 @@ using Cache = Bfr::SurfaceFactoryCacheThreaded<std::shared_mutex, std::shared_lo
 using Factory = Bfr::RefinerSurfaceFactory<Cache>;
 
 struct Face {
-    const float *positions = nullptr;
+    const float *values = nullptr;
     uint32_t number = 0;
-    bool has_uv = false;
-    Bfr::Surface<float> surface, uv_surface;
-    std::vector<float> points, uv_points;
+    Bfr::Surface<float> surface;
+    std::vector<float> points;
 };
-
-void prepare(const Bfr::Surface<float> &surface, const float *values, int size, std::vector<float> &points)
-{
-    points.resize(static_cast<size_t>(size) * surface.GetNumPatchPoints());
-    surface.PreparePatchPoints(values, size, points.data(), size);
-}
 
 Far::TopologyRefiner *make_refiner(const Curved &curved, uint32_t vertex_count, uint32_t face_count)
 {
@@ -68,7 +61,7 @@ struct Subdivision {
 
 struct SubdivisionReader {
     const Subdivision *subdivision;
-    std::array<Face, 61> faces;
+    std::array<std::array<Face, KEPT_FACES>, LIMIT_CHANNELS> faces;
 };
 
 Subdivision *open_subdivision(const Curved *curved, uint32_t vertex_count, uint32_t face_count)
@@ -96,39 +89,36 @@ SubdivisionReader *open_subdivision_reader(const Subdivision *subdivision)
 void close_subdivision(Subdivision *subdivision) { delete subdivision; }
 void close_subdivision_reader(SubdivisionReader *reader) { delete reader; }
 
-bool read_limit(SubdivisionReader *reader, const float *positions, uint32_t face, uint32_t corner, const float at[2],
-                PatchDetail detail, LimitPoint *point)
+bool read_subdivision(SubdivisionReader *reader, const LimitQuery *query, LimitPoint *point, bool *is_bicubic)
 try {
     const Subdivision &whole = *reader->subdivision;
-    Face &kept = reader->faces[face % reader->faces.size()];
-    if (kept.positions != positions || kept.number != face) {
-        kept.positions = nullptr;
-        kept.has_uv = false;
-        if (!whole.factory->InitVertexSurface(static_cast<int>(face), &kept.surface))
+    const bool is_uv = query->channel == LIMIT_UVS;
+    const float *values = is_uv ? whole.cage->uvs : query->positions;
+    const int size = is_uv ? 2 : 3, number = static_cast<int>(query->face);
+    Face &kept = reader->faces[query->channel][query->face % KEPT_FACES];
+    if (kept.values != values || kept.number != query->face) {
+        kept.values = nullptr;
+        if (!(is_uv ? whole.factory->InitFaceVaryingSurface(number, &kept.surface)
+                    : whole.factory->InitVertexSurface(number, &kept.surface)))
             return false;
-        prepare(kept.surface, positions, 3, kept.points);
-        kept.positions = positions;
-        kept.number = face;
+        kept.points.resize(static_cast<size_t>(size) * kept.surface.GetNumPatchPoints());
+        kept.surface.PreparePatchPoints(values, size, kept.points.data(), size);
+        kept.values = values;
+        kept.number = query->face;
     }
-    float uv[2] = {at[0], at[1]};
-    if (kept.surface.GetParameterization().HasSubFaces())
-        kept.surface.GetParameterization().ConvertNormalizedSubFaceToCoord(static_cast<int>(corner), at, uv);
-    auto &p = point->position;
-    if (detail == WANT_POSITION)
-        kept.surface.Evaluate(uv, kept.points.data(), 3, p[0]);
-    else if (detail == WANT_ALL)
-        kept.surface.Evaluate(uv, kept.points.data(), 3, p[0], p[1], p[2], p[3], p[4], p[5]);
+    const Bfr::Parameterization form = kept.surface.GetParameterization();
+    *is_bicubic = kept.surface.IsRegular() && form.GetType() == Bfr::Parameterization::QUAD;
+    float uv[2] = {query->at[0], query->at[1]};
+    if (form.HasSubFaces())
+        form.ConvertNormalizedSubFaceToCoord(static_cast<int>(query->corner), query->at, uv);
+    *point = {};
+    auto &p = point->values;
+    if (query->order == 0)
+        kept.surface.Evaluate(uv, kept.points.data(), size, p[0]);
+    else if (query->order == 1)
+        kept.surface.Evaluate(uv, kept.points.data(), size, p[0], p[1], p[2]);
     else
-        kept.surface.Evaluate(uv, kept.points.data(), 3, p[0], p[1], p[2]);
-    if (detail < WANT_UV || !whole.cage->uvs)
-        return true;
-    if (!kept.has_uv) {
-        if (!whole.factory->InitFaceVaryingSurface(static_cast<int>(face), &kept.uv_surface))
-            return false;
-        prepare(kept.uv_surface, whole.cage->uvs, 2, kept.uv_points);
-        kept.has_uv = true;
-    }
-    kept.uv_surface.Evaluate(uv, kept.uv_points.data(), 2, point->uv[0], point->uv[1], point->uv[2]);
+        kept.surface.Evaluate(uv, kept.points.data(), size, p[0], p[1], p[2], p[3], p[4], p[5]);
     return true;
 } catch (const std::exception &) {
     return false;

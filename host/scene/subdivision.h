@@ -4,6 +4,7 @@
 
 #include "scene/curved.h"
 
+#include <stdalign.h>
 #include <stdbool.h>
 
 #ifdef __cplusplus
@@ -14,12 +15,21 @@ typedef struct Subdivision Subdivision;
 // What one thread keeps of the faces that it has read lately.
 typedef struct SubdivisionReader SubdivisionReader;
 
-typedef enum { WANT_POSITION, WANT_NORMAL, WANT_UV, WANT_ALL } PatchDetail;
+enum { KEPT_FACES = 67 };
+enum { LIMIT_POSITIONS, LIMIT_UVS, LIMIT_CHANNELS };
+enum { LIMIT_VALUE, LIMIT_U, LIMIT_V, LIMIT_UU, LIMIT_UV, LIMIT_VV, LIMIT_TERMS };
 
-// Each has its value, then its derivatives along the face's two parameters: u, v, and for the position uu, uv, vv.
+// A face that is not regular for its scheme is read by its quad at `corner`, whose u runs toward the next corner.
 typedef struct {
-    float position[6][3];
-    float uv[3][2];
+    const float *positions;
+    uint32_t channel, face, corner;
+    float at[2];
+    uint32_t order; // of the derivatives that are wanted
+} LimitQuery;
+
+// A value and its derivatives along the face's parameters, padded with zeros.
+typedef struct {
+    alignas(16) float values[LIMIT_TERMS][4];
 } LimitPoint;
 
 // These two give NULL on failure. The arguments must outlive the result.
@@ -28,10 +38,7 @@ SubdivisionReader *open_subdivision_reader(const Subdivision *subdivision);
 void close_subdivision(Subdivision *subdivision);
 void close_subdivision_reader(SubdivisionReader *reader);
 
-// A face that is not regular for its scheme is read by its quad at `corner`, whose u runs toward the next corner.
-// Without uvs in the cage, `uv` is left alone.
-bool read_limit(SubdivisionReader *reader, const float *positions, uint32_t face, uint32_t corner, const float at[2],
-                PatchDetail detail, LimitPoint *point);
+bool read_subdivision(SubdivisionReader *reader, const LimitQuery *query, LimitPoint *point, bool *is_bicubic);
 
 #ifdef __cplusplus
 }

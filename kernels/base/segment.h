@@ -13,7 +13,7 @@
 #ifdef PROFILE_CPU
 
 #define GROUP_SHARED private
-#define BATCH_SIZE 16 // hits that a work-item shades side by side
+#define BATCH_SIZE CPU_BATCH_SIZE // hits that a work-item shades side by side
 #define FIELD_STRIDE 1
 #define PATH_STRIDE PATH_FIELDS
 INLINE uint group_rank(void) { return 0; }

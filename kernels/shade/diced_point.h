@@ -13,12 +13,10 @@
     global const DicedPoint *restrict points, global float4 *restrict results, uint count, uint fields
 
 // Each work-item takes a run of the points.
-#define FOR_OWN_POINTS(index, count) \
-    for (uint index = first_own_point(count), last_point = min(index + own_point_count(count), count); \
-         (index) < last_point; ++(index))
-
 INLINE uint own_point_count(uint count) { return (count + (uint)get_global_size(0) - 1) / (uint)get_global_size(0); }
 INLINE uint first_own_point(uint count) { return (uint)get_global_id(0) * own_point_count(count); }
+
+INLINE uint own_points_end(uint count) { return min(first_own_point(count) + own_point_count(count), count); }
 
 // The shape's own space lies in its part's, and that in render space.
 typedef struct {
@@ -53,9 +51,21 @@ INLINE float3 placed_normal(Placing placing, float3 n)
     return placing.instance ? transform_transposed(&placing.instance->to_object, n) : n;
 }
 
-INLINE float placed_size(Placing placing, global const DicedPoint *point)
+typedef struct {
+    float3 dpdu, dpdv;
+    float4 footprint; // a square micropolygon's two sides, as changes of u and v
+} PlacedTangents;
+
+// Where u and v do not span the surface, any two tangents do.
+INLINE PlacedTangents placed_tangents(Placing placing, global const DicedPoint *point, float3 face_normal)
 {
-    return point->size * (placing.instance ? length3(placing.instance->to_render.rows[0].xyz) : 1);
+    float3 dpdu = placed_vector(placing, load_triple(point->dpdu)),
+           dpdv = placed_vector(placing, load_triple(point->dpdv));
+    float size = point->size * (placing.instance ? length3(placing.instance->to_render.rows[0].xyz) : 1);
+    float squared = length_squared(dpdu), length = root(squared), area = abs1(dot3(cross3(dpdu, dpdv), face_normal));
+    if (!(area > 1e-30F))
+        return (PlacedTangents){basis_around(face_normal).x, basis_around(face_normal).y, (float4)(size, 0, 0, size)};
+    return (PlacedTangents){dpdu, dpdv, (float4)(area, 0, -dot3(dpdu, dpdv), squared) * (size / length / area)};
 }
 
 #endif

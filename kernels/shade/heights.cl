@@ -5,27 +5,26 @@
 STAGE displace_by_texture(DISPLACEMENT_PARAMETERS, HEAP_PARAMETERS)
 {
     OPEN_HEAP(heap);
-    FOR_OWN_POINTS(index, count)
-    {
+    for (uint index = first_own_point(count), end = own_points_end(count); index < end; ++index) {
         global const DicedPoint *point = points + index;
         global const Input *height = HEAP_RECORD(heap, Input, HEAP_RECORD(heap, Surface, point->surface)->displacement);
         Placing placing = placing_of(heap, point);
         float3 normal = load_triple(point->normal), position = placed_position(placing, point);
         float3 face_normal = unit(placed_normal(placing, load_triple(point->face_normal)));
         float3 dpdu = load_triple(point->dpdu), dpdv = load_triple(point->dpdv);
-        float3 along_u = placed_vector(placing, dpdu), along_v = placed_vector(placing, dpdv);
-        Footprint footprint = cone_footprint(face_normal, along_u, along_v, face_normal, placed_size(placing, point));
-        float2 steps = uv_steps(footprint.in_uv) / 2;
+        PlacedTangents tangents = placed_tangents(placing, point, face_normal);
+        float4 sides = tangents.footprint;
+        float2 steps = uv_steps(sides) / 2;
         float heights[5]; // here, then on both sides along u and along v
         for (uint k = 0; k < 5; ++k) {
             float2 step = steps * (float2)((k == 1) - (k == 2), (k == 3) - (k == 4));
-            TexturePoint at = {position + along_u * step.x + along_v * step.y,
+            TexturePoint at = {position + tangents.dpdu * step.x + tangents.dpdv * step.y,
                                face_normal,
                                (float2)(point->u, point->v) + step,
-                               footprint.across,
-                               footprint.along,
-                               footprint.in_uv.xy,
-                               footprint.in_uv.zw};
+                               tangents.dpdu * sides.x,
+                               tangents.dpdu * sides.z + tangents.dpdv * sides.w,
+                               sides.xy,
+                               sides.zw};
             heights[k] = evaluate_input(heap, height, &at).x;
         }
         dpdu += load_triple(point->bends[0]) * heights[0];

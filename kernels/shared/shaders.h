@@ -103,7 +103,8 @@ enum {
     LEVEL_WEIGHTS,
     LEVEL_BENDS = LEVEL_WEIGHTS + 3, // how the normal changes, for the two others
 
-    LEVEL_REQUEST = LEVEL_BENDS + 2, // see vex/level.h
+    LEVEL_REQUEST = LEVEL_BENDS + 2,    // see vex/level.h
+    LEVEL_MICROPOLYGON = LEVEL_REQUEST, // a displacement's footprint, in u and v
     LEVEL_REPLY = LEVEL_REQUEST + 4, // what a ray's colour leaves uncovered; w: its alpha. Or a normal and a distance
     LEVEL_LIGHT,                     // words: the Light's index, who asked, how, and a key for random numbers
     LEVEL_LIGHT_FROM,                // the point that is lit

@@ -39,6 +39,7 @@ enum {
         SEGMENT_PATHS + 16, // room for one field of a segment's levels; the spare spreads them over a cache's sets
     // Segments take turns at blocks of a run's samples, and so need no shared counter.
     SAMPLE_BLOCK = 64,
+    CPU_BATCH_SIZE = 16,
     WISH_GRID_SHIFT = 4,
     RETIRED_PIXELS = 128, // by one work-group
 };

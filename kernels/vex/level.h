@@ -113,17 +113,15 @@ INLINE float3 corner_tangent(Level level, uint corner)
     return corner == 1 ? basis.x : basis.y;
 }
 
-// A micropolygon is as long as it is wide, however it is seen.
-#ifdef CONTEXT
-#define FOOTPRINT_DIRECTION (CONTEXT == CONTEXT_DISPLACE ? LEVEL_FACE_NORMAL : LEVEL_DIRECTION)
-#else
-#define FOOTPRINT_DIRECTION LEVEL_DIRECTION
-#endif
-
 INLINE float4 uv_footprint(Level level)
 {
+#ifdef CONTEXT
+    if (CONTEXT == CONTEXT_DISPLACE)
+        return *field_at(level, LEVEL_MICROPOLYGON);
+#endif
+
     return cone_footprint(field_at(level, LEVEL_FACE_NORMAL)->xyz, corner_tangent(level, 1), corner_tangent(level, 2),
-                          field_at(level, FOOTPRINT_DIRECTION)->xyz, field_at(level, LEVEL_DPDU)->w)
+                          field_at(level, LEVEL_DIRECTION)->xyz, field_at(level, LEVEL_DPDU)->w)
         .in_uv;
 }
 
