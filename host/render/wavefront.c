@@ -8,7 +8,8 @@ enum {
     MAX_RUN_GROUPS = 1 << 26, // so that a run's sample numbers fit 32 bits with room to spare
     MAX_SEGMENTS = 4096,
     PATHS_A_GRID = 32,
-    MAX_WAITING_SEGMENTS = 512,
+    DIRECT_PATHS_A_GRID = 8,
+    WAITING_PATHS = 1 << 19, // at most, unless the cache is larger than they are
     MAX_STACK_MEGABYTES = 2048,
 };
 
@@ -43,7 +44,10 @@ static void size_wave(Wavefront *wave)
     size_t path_bytes = PATH_FIELDS * sizeof(Float4), slot_bytes = wave->frame.film.slot_size * sizeof(Float4);
     size_t room = smaller((device->facts.memory_bytes - device->bytes_in_use) / 2, device->facts.max_buffer_bytes);
     // The more paths wait for a grid, the fewer times it is made.
-    size_t waiting = smaller(wave->scene->cache.grid_count * PATHS_A_GRID / SEGMENT_PATHS, MAX_WAITING_SEGMENTS);
+    const GridCache *cache = &wave->scene->cache;
+    size_t waiting = smaller(cache->grid_count * (wave->frame.max_depth > 1 ? PATHS_A_GRID : DIRECT_PATHS_A_GRID),
+                             larger(WAITING_PATHS, cache->size / (path_bytes + profile->ring_waves * slot_bytes))) /
+                     SEGMENT_PATHS;
     size_t count =
         smaller(larger((size_t)device->facts.compute_units * profile->segments_per_unit, waiting), MAX_SEGMENTS);
     count = smaller(

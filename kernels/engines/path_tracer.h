@@ -243,6 +243,11 @@ INLINE uint bounce(Tracer tracer, const Vertex *vertex, Path *path)
     path->throughput /= chance;
     Ray next = {departure_point(&vertex->point, direction), trim_unit(direction), FAR_AWAY, vertex->ray.time,
                 sample.ray_kind};
+#ifdef FEATURE_PAGING
+    bool ends_there = path->flags & PATH_ONLY_EMISSION || (path->depth >= tracer.frame->max_depth && path->pdf > 0 &&
+                                                           !shading_header(tracer.heap)->is_classic);
+    next.kind |= ends_there ? RAY_SEEKS_LIGHT : 0;
+#endif
     store_ray(tracer.segment, vertex->index, PATH_RAY, next, departure(vertex->hit));
     return goes_on * QUEUE_RAY + !goes_on * last_queue(path);
 }

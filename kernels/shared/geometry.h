@@ -29,6 +29,7 @@ enum {
     RAY_GLOSSY = 8,
     RAY_TRANSMISSION = 16,
     RAY_ALL = 31,
+    RAY_SEEKS_LIGHT = 32, // added to a kind: its path ends at the hit, and takes only what that gives off
 };
 
 typedef struct {

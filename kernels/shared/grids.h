@@ -13,9 +13,6 @@ enum {
     GRID_OVERREAD = 512, // bytes after a grid's data that kernels may read, and ignore
 };
 
-// A hit's lane is 2 * (GRID_SIDE * y + x), plus 1 for the quad's second triangle. Or the ray waits for the grid.
-enum { LANE_ABSENT = (1 << 24) - 1 };
-
 // What each vertex has besides its position and normal.
 enum { GRID_UVS = 1, GRID_WEIGHTS = 2, GRID_MESSAGE_SHIFT = 2 };
 

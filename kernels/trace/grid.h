@@ -2,8 +2,7 @@
 #ifndef KERNELS_TRACE_GRID_H
 #define KERNELS_TRACE_GRID_H
 
-#include "trace/micropolygon.h"
-#include "trace/query.h"
+#include "trace/absence.h"
 
 typedef float4 __attribute__((aligned(4))) LooseFour;
 typedef float8 __attribute__((aligned(4))) LooseEight;
@@ -123,19 +122,6 @@ INLINE bool offer_block(Heap heap, Query *query, uint link, const GridView *view
     return found;
 }
 
-// The ray ends where it comes to the grid, unless it still finds something before that.
-INLINE void stop_at_absent_grid(Query *query, global const Grid *grid, uint link, float16 near, uint blocks)
-{
-    float3 lower = vload3(0, grid->lower), upper = lower + 255 * vload3(0, grid->step);
-    float3 entries = min3(fma(lower, query->inverse.xyz, -query->scaled_origin.xyz),
-                          fma(upper, query->inverse.xyz, -query->scaled_origin.xyz));
-    float t = query->hit.t;
-    for (; blocks; blocks &= blocks - 1)
-        t = min1(t, ((const float *)&near)[lowest_bit(blocks)]);
-    query->hit = (Hit){max1(max1(t, min1(largest(entries), query->hit.t)) * (1 - 0x1p-18F), query->start.t), link,
-                       LANE_ABSENT, query->instance};
-}
-
 INLINE bool offer_grid(Heap heap, Query *query, uint link, bool is_shadow)
 {
     global const Grid *grid = BVH_RECORD(heap, Grid, link);
@@ -144,7 +130,7 @@ INLINE bool offer_grid(Heap heap, Query *query, uint link, bool is_shadow)
     uint blocks = grid->blocks == 1 ? 1 : met_blocks(heap, query, link, &view, &near);
 #ifdef FEATURE_PAGING
     if (blocks && !view.data) {
-        stop_at_absent_grid(query, grid, link, near, blocks);
+        note_absent_grid(heap, query, link, near, blocks, is_shadow);
         return false;
     }
 #endif
@@ -160,32 +146,6 @@ INLINE bool offer_grid(Heap heap, Query *query, uint link, bool is_shadow)
         blocks &= less_equal_bits16(near, query->hit.t * BOX_SLACK);
     }
     return found;
-}
-
-INLINE bool waits_for_grid(Segment segment, uint path)
-{
-#ifdef FEATURE_PAGING
-    return segment.state->wishes[path];
-#else
-    (void)segment, (void)path;
-    return false;
-#endif
-}
-
-// A ray that came to an absent grid waits for it, and then goes on from there.
-INLINE void store_outcome(Heap heap, Segment segment, uint path, uint field, Hit start, Hit hit, uint ray_kind)
-{
-#ifdef FEATURE_PAGING
-    if (hit.leaf && hit.lane == LANE_ABSENT) {
-        segment.state->wishes[path] =
-            grid_wish(BVH_RECORD(heap, Grid, hit.leaf), field == PATH_RAY ? QUEUE_RAY : QUEUE_SHADOW);
-        // Other shapes know a ray that leaves them by its start at 0.
-        bool can_advance = start.t > 0 || !start.leaf || hit_triangle(start) || hit_grid(heap, start);
-        hit = (Hit){can_advance ? max1(hit.t * (1 - 0x1p-18F), start.t) : 0, start.leaf, start.lane, start.instance};
-    }
-#endif
-    (void)heap, (void)start;
-    store_hit(segment, path, field, hit, ray_kind);
 }
 
 #endif

@@ -64,7 +64,8 @@ typedef struct {
     float3 corner, edge1, edge2;
 } Micropolygon;
 
-// A quad's diagonal runs from its first vertex to its last.
+// A lane is 2 * (GRID_SIDE * y + x), plus 1 for the quad's second triangle. A quad's diagonal runs from its first
+// vertex to its last.
 INLINE Micropolygon find_micropolygon(Heap heap, const GridView *view, uint lane)
 {
     uint first = lane / (2 * GRID_SIDE) * view->row + lane / 2 % GRID_SIDE, last = first + view->row + 1;

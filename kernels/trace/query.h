@@ -24,6 +24,10 @@ typedef struct {
     uint slice;
     uint tree_drifts; // 1 if the current tree's nodes have a NodeDrift
     Hit start, hit;   // hit.t is the end of the ray's range
+#ifdef FEATURE_PAGING
+    float absent_t; // where it first came to a grid that is not in memory
+    uint absent_leaf;
+#endif
 } Query;
 
 // Puts z last, else y, else x. By masks, because an index would move a GPU's query out of its registers.
@@ -56,6 +60,9 @@ INLINE void begin_query(Query *query, Ray ray, Hit start)
     query->start = start;
     query->hit = nothing;
     query->kind = ray.kind;
+#ifdef FEATURE_PAGING
+    query->absent_t = INFINITY;
+#endif
     query->time = ray.time;
     query->own_bit = 1U << start.lane % 32;
     aim_query(query, ray.origin, ray.direction, 0);

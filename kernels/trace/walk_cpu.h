@@ -207,8 +207,7 @@ INLINE void trace_queue(Heap heap, Segment segment, uint queue, uint field, bool
                 schedule_top(heap, &agenda, walker, visit_other(heap, walker, segment, field, is_shadow));
                 continue;
             }
-            store_outcome(heap, segment, walker->path, field, walker->query.start, walker->query.hit,
-                          walker->query.kind);
+            store_outcome(heap, segment, walker->path, field, &walker->query, is_shadow);
             ++finished;
             if (started < count) {
                 prefetch_ahead(segment, queue, started, count);

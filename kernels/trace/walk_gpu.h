@@ -37,34 +37,31 @@ INLINE uint met_children(global const PackedNode *node, const Query *q, float dr
     return list;
 }
 
-INLINE Hit walk(Heap heap, Ray ray, Hit start, bool is_shadow)
+INLINE void walk(Heap heap, Query *query, Ray ray, bool is_shadow)
 {
-    Query query;
-    begin_query(&query, ray, start);
     uint2 stack[2 * BVH_MAX_DEPTH]; // a node, and its children that are left
     uint depth = 0, instance_depth = 0;
-    uint link = enter_top_level(heap, &query);
+    uint link = enter_top_level(heap, query);
     for (;;) { // ends because the tree is finite
         uint kind = link & BVH_KIND_BITS;
         bool found = false;
         if (kind == BVH_NODE) {
-            uint list =
-                met_children(HEAP_RECORD(heap, PackedNode, link), &query, tree_drifts(&query) ? query.drift : 0);
+            uint list = met_children(HEAP_RECORD(heap, PackedNode, link), query, tree_drifts(query) ? query->drift : 0);
             if (list)
                 stack[depth++] = (uint2)(link, list);
         } else if (kind == BVH_TRIANGLES) {
-            uint pierced = pierced_triangles(heap, &query, link);
-            found = pierced && offer_triangles(heap, &query, link, pierced);
+            uint pierced = pierced_triangles(heap, query, link);
+            found = pierced && offer_triangles(heap, query, link, pierced);
         } else if (kind == BVH_ANALYTIC) {
-            found = offer_leaf(heap, &query, link, is_shadow);
-        } else if ((link = enter_instance(heap, &query, link))) {
+            found = offer_leaf(heap, query, link, is_shadow);
+        } else if ((link = enter_instance(heap, query, link))) {
             instance_depth = depth;
             continue;
         }
-        if (depth == 0 || (found && settles_query(heap, &query, is_shadow)))
-            return query.hit;
-        if (query.instance && depth == instance_depth)
-            leave_instance(heap, &query, ray);
+        if (depth == 0 || (found && settles_query(heap, query, is_shadow)))
+            return;
+        if (query->instance && depth == instance_depth)
+            leave_instance(heap, query, ray);
         uint2 entry = stack[depth - 1];
         link = HEAP_RECORD(heap, PackedNode, entry.x)->links.children[entry.y & 7];
         stack[depth - 1].y = entry.y >> 4;
@@ -78,8 +75,10 @@ INLINE void trace_queue(Heap heap, Segment segment, uint queue, uint field, bool
     GROUP_FOR (k, segment.state->counts[queue]) {
         uint path = segment.state->queues[queue][k];
         Ray ray = load_ray(segment, path, field);
-        Hit start = load_hit(segment, path, field);
-        store_outcome(heap, segment, path, field, start, walk(heap, ray, start, is_shadow), ray.kind);
+        Query query;
+        begin_query(&query, ray, load_hit(segment, path, field));
+        walk(heap, &query, ray, is_shadow);
+        store_outcome(heap, segment, path, field, &query, is_shadow);
     }
 }
 
