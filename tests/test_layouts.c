@@ -21,9 +21,9 @@
     X(TextureStep, as) X(Material, inputs) X(AlbedoRequest, alpha_v) X(AlbedoRow, columns) X(Distribution, count) \
     X(TriangleLight, vertices) X(ShapeLight, shape) X(PointLight, half_height) X(FarLight, is_equal_area) \
     X(Light, share_end) X(Light, as) X(LightGroup, count) X(LightNode, parent_link) \
-    X(SceneHeader, srgb_to_film_space) X(Camera, shutter_close) X(FilmPass, film_offset) \
+    X(SceneHeader, srgb_to_film_space) X(Camera, shutter_close) X(FilmPass, name) \
     X(FilmLayout, filter_offsets) X(Run, ring_mask) X(Frame, film) X(Frame, run) X(Frame, render_origin) \
-    X(Frame, max_depth) X(SegmentState, queues) X(SegmentReport, fault) \
+    X(Frame, lobe_counted) X(SegmentState, queues) X(SegmentReport, fault) \
     X(SegmentState, shader_starts) X(ShaderString, images) X(ShaderValue, values) X(Message, components) X(ConstantShader, surface) \
     X(ShaderUse, space) X(Attribute, values) X(ShapeFacts, face_shift) X(ShadingHeader, light_count) \
     X(SceneHeader, shading) X(Surface, facts) X(Frame, from_ndc) X(SceneHeader, grid_pages) X(Surface, grid_channels) \

@@ -1,7 +1,7 @@
 #include "api/internal.h"
 
 #include "base/spelling.h"
-#include "render/film.h"
+#include "render/passes.h"
 
 #include <float.h>
 #include <omp.h>
@@ -15,6 +15,11 @@ TesseraOptions tessera_default_options(void)
                             .samples = TESSERA_FROM_SCENE,
                             .seed = TESSERA_FROM_SCENE,
                             .max_depth = TESSERA_FROM_SCENE,
+                            .max_diffuse = TESSERA_FROM_SCENE,
+                            .max_glossy = TESSERA_FROM_SCENE,
+                            .max_transmission = TESSERA_FROM_SCENE,
+                            .ao = TESSERA_FROM_SCENE,
+                            .ao_distance = TESSERA_FROM_SCENE,
                             .shading_samples = TESSERA_FROM_SCENE,
                             .clamp_direct = TESSERA_FROM_SCENE,
                             .clamp_indirect = TESSERA_FROM_SCENE};
@@ -50,8 +55,8 @@ static bool add_export(const Scene *scene, const char *name, Settings *settings,
     ExportPass pass = find_export(scene, name, &guess);
     if (!pass.components)
         return FAIL(error, STATUS_BAD_OPTION,
-                    "there is no pass \"%s\"%s%s%s; the passes are depth, position, uv and the "
-                    "exports of the scene's surface shaders",
+                    "there is no pass \"%s\"%s%s%s; the passes are light, lightgroups, albedo, normal, depth, "
+                    "position, uv, motion, ao, cryptomatte, samples and the exports of the scene's surface shaders",
                     name, HINT(guess));
     if (pass.components == 1 && strlen(name) == 1 && strchr("RGBAZ", *name))
         return FAIL(error, STATUS_BAD_OPTION, "the export %s has the name of one of the picture's own channels", name);
@@ -73,7 +78,9 @@ static bool parse_passes(const char *list, const Scene *scene, Settings *setting
             return FAIL(error, STATUS_BAD_OPTION, "the name of a pass may have at most %zu letters", sizeof name - 1);
         snprintf(name, sizeof name, "%.*s", (int)length, list);
         int kind = pass_named(list, length);
-        if (kind >= 0)
+        Guess unused = start_guess(name);
+        if (kind >= 0 &&
+            (kind <= PASS_UV || !find_export(scene, name, &unused).components)) // a shader's own albedo wins
             settings->passes |= 1U << kind;
         else if (!add_export(scene, name, settings, error))
             return false;
@@ -108,6 +115,11 @@ bool check_options(const TesseraOptions *options, Error *error)
            check_range("the filter's width", options->filter_width, 0, MAX_FILTER_WIDTH, error) &&
            check_range("clamp-direct", options->clamp_direct, 0, FLT_MAX, error) &&
            check_range("clamp-indirect", options->clamp_indirect, 0, FLT_MAX, error) &&
+           check_range("max-diffuse", (double)options->max_diffuse, 0, MAX_LOBE_LIMIT, error) &&
+           check_range("max-glossy", (double)options->max_glossy, 0, MAX_LOBE_LIMIT, error) &&
+           check_range("max-transmission", (double)options->max_transmission, 0, MAX_LOBE_LIMIT, error) &&
+           check_range("ao", options->ao, 0, 1e12, error) &&
+           check_range("ao-distance", options->ao_distance, 0, 1e30, error) &&
            check_range("shading-samples", options->shading_samples, LEAST_SHADING_SAMPLES, MAX_SHADING_SAMPLES,
                        error) &&
            check_range("geometry-cache", (double)options->geometry_cache, 0, 1e18, error) &&
@@ -166,6 +178,11 @@ bool apply_options(const TesseraOptions *options, const Scene *scene, Settings *
     override(&settings->samples, options->samples);
     override(&settings->seed, options->seed);
     override(&settings->max_depth, options->max_depth);
+    override(settings->lobe_limits + SCATTER_DIFFUSE, options->max_diffuse);
+    override(settings->lobe_limits + SCATTER_GLOSSY, options->max_glossy);
+    override(settings->lobe_limits + SCATTER_TRANSMISSION, options->max_transmission);
+    settings->ao_factor = options->ao >= 0 ? options->ao : settings->ao_factor;
+    settings->ao_distance = options->ao_distance >= 0 ? options->ao_distance : settings->ao_distance;
     if (options->filter != TESSERA_SCENE_FILTER)
         settings->filter = make_filter(options->filter, options->filter_width);
     settings->clamp_direct = options->clamp_direct >= 0 ? options->clamp_direct : settings->clamp_direct;

@@ -1,5 +1,7 @@
 #include "geometry/bvh.h"
 
+#include "scene/mattes.h"
+
 // A primitive's source is a shape's position, or this for the placement whose position is its face. The face of a
 // shape that has its own leaves is a position among them.
 enum { SOURCE_PLACEMENT = INT32_MAX, GRAIN = 4096 };
@@ -351,7 +353,8 @@ static void write_instance(const Layout *layout, uint32_t index, Instance *leaf)
                        to_affine(placement->to_render),
                        placement->track,
                        part->root_step,
-                       {0}};
+                       placement->name ? matte_id(placement->name) : 0,
+                       placement->is_holdout};
 }
 
 static void write_leaf(const Build *build, const PartBuild *plan, size_t leaf)

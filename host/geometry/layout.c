@@ -64,7 +64,9 @@ static bool place_object(Layout *layout, const uint32_t *part_of_key, const Scen
                                compose(world_to_render(layout), compose(instance->to_world, translation(part->origin))),
                                instance_moves(instance) ? instance : NULL,
                                0,
-                               instance->shading_samples};
+                               instance->shading_samples,
+                               instance->name,
+                               instance->is_holdout};
         part->is_placed = true;
         if (!APPEND(layout->placements, placement, error))
             return false;

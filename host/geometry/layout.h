@@ -29,6 +29,8 @@ typedef struct {
     const SceneInstance *mover; // its instance, if that moves
     Address track;
     double shading_samples;
+    const char *name;
+    bool is_holdout;
 } Placement;
 
 // What the BVH's leaves record of a shape.

@@ -7,7 +7,7 @@
 
 #include <stddef.h>
 
-enum { PICTURE_MAX_CHANNELS = 128, CHANNEL_NAME_SIZE = 128 };
+enum { PICTURE_MAX_CHANNELS = 320, CHANNEL_NAME_SIZE = 128 };
 
 typedef struct {
     char name[CHANNEL_NAME_SIZE];

@@ -49,6 +49,8 @@ typedef struct {
     bool transparent, all_lights;
     const char *passes; // names of passes and of shaders' exports, with commas between them, or NULL
     TesseraEngine engine;
+    int64_t max_diffuse, max_glossy, max_transmission; // bounces of that kind after which a path still scatters
+    double ao, ao_distance;
     double shading_samples; // micropolygons in a pixel's area
     int64_t geometry_cache; // most bytes of diced geometry; 0 is what fits the device
 

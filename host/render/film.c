@@ -1,30 +1,11 @@
 #include "render/film.h"
 
+#include "render/passes.h"
 #include "scene/spectrum.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { FILTER_CELLS = 4096 };
-
-static const struct {
-    const char *name;
-    uint32_t filter;
-    bool is_colour;
-    const char *channels[3];
-} PASSES[PASS_EXPORT] = {
-    [PASS_DEPTH] = {"depth", PASS_FIRST_SAMPLE, false, {"Z"}},
-    [PASS_POSITION] = {"position", PASS_FIRST_SAMPLE, false, {"position.X", "position.Y", "position.Z"}},
-    [PASS_UV] = {"uv", PASS_FILTERED, false, {"uv.U", "uv.V"}},
-};
-
-int pass_named(const char *name, size_t length)
-{
-    for (int kind = 0; kind < PASS_EXPORT; ++kind)
-        if (strlen(PASSES[kind].name) == length && strncmp(name, PASSES[kind].name, length) == 0)
-            return kind;
-    return -1;
-}
 
 static double filter_weight(const Filter *filter, double radius, double x)
 {
@@ -67,26 +48,12 @@ static FilmLayout describe_film(const Scene *scene, const Settings *settings)
                        .crop_y = crop[2],
                        .width = crop[1] - crop[0],
                        .height = crop[3] - crop[2],
-                       .pixel_floats = FILM_PASSES,
+                       .has_fog = scene->fog != 0,
                        .is_transparent = settings->is_transparent,
                        .clamp_direct = (float)(settings->clamp_direct / gain),
                        .clamp_indirect = (float)(settings->clamp_indirect / gain),
                        .max_component = (float)(settings->max_component / gain)};
-    for (uint32_t kind = 0; kind < PASS_EXPORT; ++kind) {
-        if (!(settings->passes >> kind & 1))
-            continue;
-        FilmPass pass = {kind, PASSES[kind].filter, 0, film.pixel_floats, 0};
-        while (pass.channels < COUNT_OF(PASSES[kind].channels) && PASSES[kind].channels[pass.channels])
-            ++pass.channels;
-        film.pixel_floats += pass.channels;
-        film.passes[film.pass_count++] = pass;
-    }
-    for (uint32_t k = 0; k < settings->export_count; ++k) {
-        film.passes[film.pass_count++] =
-            (FilmPass){PASS_EXPORT, PASS_FILTERED, settings->exports[k].components, film.pixel_floats, k + 1};
-        film.pixel_floats += settings->exports[k].components;
-    }
-    film.slot_size = SLOT_PASSES + film.pass_count;
+    lay_out_passes(scene, settings, &film);
     for (int axis = 0; axis < 2 && settings->has_jitter; ++axis)
         invert_filter(&settings->filter, settings->filter.radius[axis], film.filter_offsets[axis]);
     return film;
@@ -143,7 +110,9 @@ Frame describe_frame(const Scene *scene, const Settings *settings, Vec3 origin)
     Camera camera = describe_camera(&scene->camera, settings, origin);
     Transform to_ndc = shading_to_ndc(&scene->camera, &camera, settings), from_ndc = identity_transform();
     invert(&to_ndc, &from_ndc);
-    return (Frame){.camera = camera,
+    Transform to_render = compose(translation(vec_scale(origin, -1)), *to_world), to_camera = identity_transform();
+    invert(&to_render, &to_camera);
+    Frame frame = {.camera = camera,
                    .film = describe_film(scene, settings),
                    .render_origin = vec_float4(origin, 0),
                    .from_shading_space = to_affine(
@@ -152,18 +121,16 @@ Frame describe_frame(const Scene *scene, const Settings *settings, Vec3 origin)
                    .from_ndc = to_affine(from_ndc),
                    .seed = settings->seed,
                    .max_depth = settings->max_depth,
+                   .to_camera = to_affine(to_camera),
+                   .ao_factor = (float)settings->ao_factor,
+                   .ao_distance = (float)settings->ao_distance,
                    .texture_sharpness = (float)most(1 / sqrt(settings->samples), 0.25)};
-}
-
-static PictureChannel pass_channel(const Settings *settings, const FilmPass *pass, uint32_t c)
-{
-    PictureChannel channel = {.is_colour = pass->kind != PASS_EXPORT && PASSES[pass->kind].is_colour};
-    if (pass->kind != PASS_EXPORT)
-        snprintf(channel.name, sizeof channel.name, "%s", PASSES[pass->kind].channels[c]);
-    else
-        snprintf(channel.name, sizeof channel.name, pass->channels > 1 ? "%s.%c" : "%s",
-                 settings->exports[pass->name - 1].name, "RGBA"[c]);
-    return channel;
+    for (uint32_t k = 0; k < LOBE_LIMITS; ++k) {
+        bool is_limited = settings->lobe_limits[k] <= MAX_LOBE_LIMIT;
+        frame.lobe_counted |= (uint32_t)is_limited << k * LOBE_COUNT_BITS;
+        frame.lobe_start |= (is_limited ? MAX_LOBE_LIMIT - settings->lobe_limits[k] : 0) << k * LOBE_COUNT_BITS;
+    }
+    return frame;
 }
 
 static Transform sensor_response(const Scene *scene, const Settings *settings)
@@ -176,34 +143,33 @@ static Transform sensor_response(const Scene *scene, const Settings *settings)
     return compose(gain, white_balance(&scene->space, white));
 }
 
+bool describe_picture(const Scene *scene, const Settings *settings, const FilmLayout *film, Picture *picture,
+                      Error *error)
+{
+    *picture = (Picture){.full_width = settings->width,
+                         .full_height = settings->height,
+                         .x = film->crop_x,
+                         .y = film->crop_y,
+                         .width = film->width,
+                         .height = film->height,
+                         .channels = {{"R", true}, {"G", true}, {"B", true}, {"A", true}},
+                         .channel_count = 4,
+                         .space = scene->space,
+                         .is_transparent = settings->is_transparent || scene->has_holdouts};
+    return name_passes(scene, settings, film, picture, error);
+}
+
+// In place: a picture's pixel is never larger than a film's.
 void develop_film(const Scene *scene, const Settings *settings, const FilmLayout *film, float *sums, Picture *picture)
 {
-    *picture = (Picture){settings->width,
-                         settings->height,
-                         film->crop_x,
-                         film->crop_y,
-                         film->width,
-                         film->height,
-                         {{"R", true}, {"G", true}, {"B", true}, {"A", true}},
-                         4,
-                         sums,
-                         scene->space,
-                         settings->is_transparent};
-    for (const FilmPass *pass = film->passes; pass < film->passes + film->pass_count; ++pass)
-        for (uint32_t c = 0; c < pass->channels; ++c)
-            picture->channels[picture->channel_count++] = pass_channel(settings, pass, c);
     Transform response = sensor_response(scene, settings);
-    // In place: a picture's pixel is a film's without its weight.
-    float *to = sums;
+    float *to = picture->values = sums;
     for (size_t i = 0; i < (size_t)film->width * film->height; ++i) {
         const float *from = sums + i * film->pixel_floats;
         double weight = from[FILM_WEIGHT];
         Float4 rgba = vec_float4(vec_scale(transform_vector(&response, vec_load(from + FILM_RGBA)), 1 / weight),
                                  from[FILM_RGBA + 3] / weight);
         memcpy(to, &rgba, sizeof rgba);
-        to += 4;
-        for (const FilmPass *pass = film->passes; pass < film->passes + film->pass_count; ++pass)
-            for (uint32_t c = 0; c < pass->channels; ++c)
-                *to++ = (float)(from[pass->film_offset + c] / (pass->filter == PASS_FILTERED ? weight : 1));
+        to = develop_passes(film, &response, from, weight, to + 4);
     }
 }

@@ -5,11 +5,12 @@
 #include "image/picture.h"
 #include "scene/scene.h"
 
-// The PASS_ kind of a name, or -1.
-int pass_named(const char *name, size_t length);
-
 // All but its run. `origin` is that of render space.
 Frame describe_frame(const Scene *scene, const Settings *settings, Vec3 origin);
+
+// All but its values.
+bool describe_picture(const Scene *scene, const Settings *settings, const FilmLayout *film, Picture *picture,
+                      Error *error);
 
 // Takes over `sums`, which has `pixel_floats` for each pixel.
 void develop_film(const Scene *scene, const Settings *settings, const FilmLayout *film, float *sums, Picture *picture);

@@ -24,7 +24,8 @@ static Vec3 source_colour(Packer *packer, const SceneLight *source)
 static void set_shadows(Packer *packer, const SceneLight *source, Light *light)
 {
     light->shadow_shader = pack_binding(packer, source->shadow_shader);
-    light->flags |= (source->shadow_shader ? LIGHT_HIDDEN : 0) | (source->is_shadowless ? LIGHT_SHADOWLESS : 0);
+    light->flags |= (source->shadow_shader ? LIGHT_HIDDEN : 0) | (source->is_shadowless ? LIGHT_SHADOWLESS : 0) |
+                    source->group << LIGHT_LAYER_SHIFT;
 }
 
 // Its `share` is, for now, a rough irradiance.
@@ -210,7 +211,7 @@ static void add_shape_lights(LightList *list, uint32_t index, const Placement *p
                     .surface = packer->layout.shapes[index].surface,
                     .shadow_shader = pack_binding(packer, emission->shadow_shader)};
     common.flags =
-        (emission->is_two_sided ? LIGHT_TWO_SIDED : 0) |
+        emission->group << LIGHT_LAYER_SHIFT | (emission->is_two_sided ? LIGHT_TWO_SIDED : 0) |
         (emission->texture || shape->alpha.texture || shape->alpha.r < 1 ? LIGHT_TEXTURED : 0) |
         (list->has_shadowless || emission->shadow_shader || (placement->visible_to & BOUNCES) != BOUNCES ? LIGHT_HIDDEN
                                                                                                          : 0);

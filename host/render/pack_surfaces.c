@@ -1,5 +1,6 @@
 // Materials, and each shape's surface with its vertex attributes.
 #include "render/device_scene.h"
+#include "scene/mattes.h"
 
 _Static_assert(2 * sizeof(AlbedoRow) <= HEAP_RECORD_LIMIT, "a lookup reads two rows as one record");
 
@@ -138,7 +139,13 @@ static Surface make_surface(Packer *packer, uint32_t index, bool wants_uv)
     surface.flags = packer->material_flags[shape->material] |
                     (shape->is_reversed != is_mirrored ? SURFACE_FLIPPED : 0) |
                     (surface.alpha_texture || surface.alpha < 1 ? SURFACE_SEE_THROUGH : 0) |
-                    (shape->emission.is_on ? SURFACE_EMITS : 0) | (needs_uv ? SURFACE_NEEDS_UV : 0);
+                    (shape->emission.is_on ? SURFACE_EMITS : 0) | (shape->is_holdout ? SURFACE_IS_HOLDOUT : 0) |
+                    (needs_uv ? SURFACE_NEEDS_UV : 0);
+    if (packer->settings->passes >> PASS_CRYPTOMATTE & 1) {
+        char made[MADE_NAME_SIZE];
+        surface.matte_ids[MATTE_OBJECT] = matte_id(shape_name(packer->scene, index, made));
+        surface.matte_ids[MATTE_MATERIAL] = matte_id(material_name(packer->scene, shape->material - 1, made));
+    }
     if (shape->is_diced) {
         pack_diced_surface(packer, index, &surface);
         return surface;

@@ -15,7 +15,8 @@ static bool expose(const Scene *scene, const Settings *settings, DeviceScene *pa
 {
     Frame frame = describe_frame(scene, settings, packed->origin);
     float *sums = ALLOCATE(float, (size_t)frame.film.width *frame.film.height *frame.film.pixel_floats, error);
-    if (!sums || !trace_paths(packed, frame, settings->samples, progress, sums, counts, error)) {
+    if (!sums || !describe_picture(scene, settings, &frame.film, picture, error) ||
+        !trace_paths(packed, frame, settings->samples, progress, sums, counts, error)) {
         free(sums);
         return false;
     }

@@ -4,7 +4,7 @@
 
 enum {
     // A pixel's samples are traced this many at a time, which keeps camera rays coherent.
-    GROUP_SAMPLES = 16,
+    GROUP_SAMPLES = MAX_GROUP_SAMPLES,
     MAX_RUN_GROUPS = 1 << 26, // so that a run's sample numbers fit 32 bits with room to spare
     MAX_SEGMENTS = 4096,
     PATHS_A_GRID = 32,

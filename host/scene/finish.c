@@ -137,7 +137,7 @@ static bool settle_shape(Scene *scene, Shape *shape, Warnings *warnings, Error *
         return false;
     fold_input(scene, &shape->alpha);
     if (!shape->emission.is_on && !input_is_zero(material->emission))
-        shape->emission = (Emission){input_value(material->emission), material->emission.texture, 0, true, true, 0};
+        shape->emission = (Emission){input_value(material->emission), material->emission.texture, 0, true, true, 0, 0};
     shape->emission.is_on &= vec_mean(shape->emission.radiance) > 0;
     if (shape->emission.is_on && material->parameters.kind == MATERIAL_INTERFACE) {
         shape->emission.is_on = false;

@@ -38,6 +38,7 @@ typedef struct {
 typedef struct {
     Material parameters;
     Input emission, alpha;
+    const char *name; // may be NULL
 
     Place place;
 } SceneMaterial;
@@ -48,6 +49,7 @@ typedef struct {
     double power; // if not 0, each face's radiance is scaled to give off this much
     bool is_on, is_two_sided;
     uint32_t shadow_shader; // a binding
+    uint32_t group;
 } Emission;
 
 typedef struct {
@@ -73,7 +75,8 @@ typedef struct {
     SceneValue *attributes;
     size_t attribute_count;
     Bounds bounds; // in world space, or in its object's
-    bool is_reversed;
+    bool is_reversed, is_holdout;
+    const char *name; // may be NULL
     Place place;
 } Shape;
 
@@ -87,6 +90,9 @@ typedef struct {
     const Transform *keys;       // if it moves, from `to_world` on as these do from their first
     const Transform *inner_keys; // if the object moves within its own space as well
     double shading_samples;      // 0 takes the settings'
+
+    const char *name; // may be NULL
+    bool is_holdout;
 } SceneInstance;
 
 typedef struct {
@@ -98,6 +104,7 @@ typedef struct {
     double inner_angle, outer_angle; // in degrees: a spot's half angles, or a projection's field of view
     uint32_t shader, shadow_shader;  // bindings
     bool is_shadowless;
+    uint32_t group;
     Place place;
 } SceneLight;
 
@@ -118,6 +125,9 @@ typedef struct {
     ARRAY(Binding) bindings;
     uint32_t fog; // a binding
     uint32_t object_count;
+    const char *light_groups[MAX_LIGHT_GROUPS];
+    uint32_t light_group_count;
+    bool has_holdouts;
     const double *key_times; // NULL stands for 0 and 1
     uint32_t key_time_count;
     Bounds bounds;

@@ -7,6 +7,8 @@ Settings default_settings(void)
                       .crop = {0, 1, 0, 1},
                       .samples = 16,
                       .max_depth = 5,
+                      .lobe_limits = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
+                      .ao_distance = 1,
                       .shading_samples = 1,
                       .filter = {FILTER_GAUSSIAN, {1, 1}, 0.5},
                       .has_jitter = true,

@@ -49,6 +49,8 @@ typedef struct {
     uint32_t width, height;
     double crop[4]; // x0, x1, y0, y1 as shares of the image, rounded up to pixels
     uint32_t samples, seed, max_depth;
+    uint32_t lobe_limits[LOBE_LIMITS]; // one above MAX_LOBE_LIMIT is none
+    double ao_factor, ao_distance;
     double shading_samples;
     uint64_t geometry_cache; // in bytes; 0 is what fits the device
     Filter filter;

@@ -2,14 +2,22 @@
 #ifndef KERNELS_ENGINES_ARRIVAL_H
 #define KERNELS_ENGINES_ARRIVAL_H
 
-#include "engines/tracer.h"
+#include "engines/passes.h"
 #include "lights/lights.h"
 
 // Adds light that the path's ray found by itself. `light_pdf` is that of sampling the light to find it.
-INLINE void add_found_light(Tracer tracer, const Path *path, float3 radiance, float light_pdf)
+INLINE void add_found_light(Tracer tracer, const Path *path, global const Light *light, float3 radiance,
+                            float light_pdf)
 {
     float weight = path->pdf > 0 ? strategy_weight(path->pdf, light_pdf) : 1;
-    path_slot(tracer, path)[slot_field(path->depth)] += (float4)(path->throughput * radiance * weight, 0);
+    add_light(tracer, path, radiance * weight, light_is_far(light) ? WAY_BACKGROUND : WAY_EMISSION, light->flags);
+}
+
+// The ambient occlusion term: a diffuse bounce that meets nothing within some distance finds an even light.
+INLINE void add_ambient_light(Tracer tracer, const Path *path, Ray ray, float distance)
+{
+    if (tracer.frame->ao_factor > 0 && ray.kind & RAY_DIFFUSE && path->pdf > 0 && distance > tracer.frame->ao_distance)
+        add_light(tracer, path, tracer.frame->ao_factor, WAY_BACKGROUND, 0);
 }
 
 // To a shader's ray an environment is opaque, and the lack of one is a hole.
@@ -20,12 +28,13 @@ INLINE void shade_miss(Tracer tracer, uint index)
         (path.level ? !shading_header(tracer.heap)->has_environment : tracer.frame->film.is_transparent)) {
         leave_uncovered(tracer, index, &path);
     } else if (!(path.flags & PATH_NO_EMISSION)) {
-        float3 direction = load_ray(tracer.segment, index, PATH_RAY).direction;
+        Ray ray = load_ray(tracer.segment, index, PATH_RAY);
+        add_ambient_light(tracer, &path, ray, INFINITY);
         for (uint k = 0; k < scene_header(tracer.heap)->far_light_count; ++k) {
             global const Light *light = scene_light(tracer.heap, k);
-            float4 found = far_radiance(tracer.heap, light, direction);
+            float4 found = far_radiance(tracer.heap, light, ray.direction);
             if (path.pdf == 0 || light_can_be_hit(light))
-                add_found_light(tracer, &path, found.xyz, found.w * light->share);
+                add_found_light(tracer, &path, light, found.xyz, found.w * light->share);
         }
     }
     route_path(tracer.segment, index, last_queue(&path));
@@ -47,14 +56,8 @@ INLINE void add_emission(Tracer tracer, const Path *path, Ray ray, Hit hit, cons
     if (path->pdf > 0 && largest(radiance) > 0 && !hit_grid(heap, hit))
         light_pdf = light_chance(heap, light, from, path->last_normal) * density *
                     area_light_pdf(heap, light, ray.origin, ray.direction, hit.t);
-    add_found_light(tracer, path, radiance, light_pdf);
+    add_found_light(tracer, path, light, radiance, light_pdf);
 }
-
-// A surface shader's results at a hit. `use` is 0 if none ran.
-typedef struct {
-    global const ShaderUse *use;
-    Level level;
-} Shaded;
 
 INLINE Shaded shaded_hit(Tracer tracer, uint index, uint level, global const Surface *surface)
 {
@@ -72,34 +75,6 @@ INLINE Shaded shaded_hit(Tracer tracer, uint index, uint level, global const Sur
 INLINE float3 shaded_opacity(Shaded shaded)
 {
     return shaded.use && shaded.use->flags & USE_HIDES ? saturate3(field_at(shaded.level, LEVEL_OPACITY)->xyz) : 1;
-}
-
-INLINE global const float4 *shaded_messages(Heap heap, Shaded shaded, uint position)
-{
-    return field_at(frame_of(heap, shaded.level, CONTEXT_SURFACE), first_message(shaded.use) + position);
-}
-
-INLINE float4 exported_value(Heap heap, Shaded shaded, uint name)
-{
-    uint position = shaded.use ? message_position(heap, shaded.use, name) : 0;
-    float4 value = shaded.use && position < shaded.use->message_count ? *shaded_messages(heap, shaded, position) : 0;
-    return MAX(value, -value) < FAR_AWAY ? value : 0;
-}
-
-INLINE void record_passes(Tracer tracer, Path *path, Hit hit, const SurfacePoint *point, Shaded shaded)
-{
-    if (path->depth || path->flags & PATH_HAS_PASSES)
-        return;
-    path->flags |= HAS_SHADERS ? PATH_HAS_PASSES : 0;
-    global const FilmLayout *film = &tracer.frame->film;
-    for (uint k = 0; k < film->pass_count; ++k) {
-        uint kind = film->passes[k].kind;
-        float3 value =
-            kind == PASS_POSITION ? point->position + tracer.frame->render_origin.xyz : (float3)(point->uv, 0);
-        path_slot(tracer, path)[SLOT_PASSES + k] = kind == PASS_EXPORT
-                                                       ? exported_value(tracer.heap, shaded, film->passes[k].name)
-                                                       : (float4)(kind == PASS_DEPTH ? hit.t : value, 0);
-    }
 }
 
 // The fog shader waits one level down, and this level may be used again before it runs.
@@ -123,6 +98,14 @@ INLINE bool slips_through(Path *path, float3 opacity)
     return passes;
 }
 
+// Only to the camera's own rays.
+INLINE bool is_held_out(Heap heap, const Path *path, Hit hit, global const Surface *surface)
+{
+    return HAS_PASSES && path->depth == 0 &&
+           (surface->flags & SURFACE_IS_HOLDOUT ||
+            (hit.instance && HEAP_RECORD(heap, Instance, hit.instance)->is_holdout));
+}
+
 // Takes what the ray finds at the surface. Returns the queue that the path goes to without scattering
 // here, or QUEUE_SURFACE if it does scatter.
 INLINE uint arrive(Tracer tracer, uint index, Path *path, Ray ray, Hit hit, const SurfacePoint *point)
@@ -131,29 +114,38 @@ INLINE uint arrive(Tracer tracer, uint index, Path *path, Ray ray, Hit hit, cons
     if (flags & SURFACE_SEE_THROUGH &&
         random1(path->sequence, STREAM_ALPHA, path->crossings++) >= surface_alpha(tracer.heap, point))
         return pass_through(tracer, index, path);
+    Shaded shaded = shaded_hit(tracer, index, path->level, point->surface);
+    float3 opacity = shaded_opacity(shaded);
+    if (is_held_out(tracer.heap, path, hit, point->surface))
+        return composite(tracer, index, path, 0, 0, opacity);
     if (flags & SURFACE_EMITS && !(path->flags & PATH_NO_EMISSION))
         add_emission(tracer, path, ray, hit, point);
-    Shaded shaded = shaded_hit(tracer, index, path->level, point->surface);
-    bool is_classic = shaded.use && shading_header(tracer.heap)->is_classic && !(path->flags & PATH_ONLY_EMISSION);
-    float3 opacity = shaded_opacity(shaded);
+    bool in_classic = HAS_SHADERS && shading_header(tracer.heap)->is_classic;
+    bool is_classic = shaded.use && in_classic && !(path->flags & PATH_ONLY_EMISSION);
     if (shaded.use && path->flags & PATH_IN_FOG)
         pass_messages_to_fog(tracer, index, path, shaded);
     if (shaded.use && !is_classic && slips_through(path, opacity))
         return pass_through(tracer, index, path);
+    add_ambient_light(tracer, path, ray, hit.t);
     if (path->flags & PATH_ONLY_EMISSION)
         return last_queue(path);
     bool has_colour = is_classic || (shaded.use && shaded.use->flags & USE_EMITS);
     float4 colour = has_colour ? *field_at(shaded.level, LEVEL_COLOUR) : 0;
-    if (largest(opacity + abs3(colour.xyz)) > 0)
-        record_passes(tracer, path, hit, point, shaded);
+    // The classic engine lights a built-in material at the last depth, as it would a shader.
+    bool scatters = !is_classic && ((in_classic && path->depth) || !has_no_bounce_left(tracer.frame, path));
+    if (largest(opacity + abs3(colour.xyz)) > 0) {
+        record_passes(tracer, path, ray, hit, point, shaded);
+        if (!scatters && (is_classic || path->depth == 0))
+            record_guides(tracer, path, colour.xyz,
+                          times_sign3(point->normal, -dot3(point->face_normal, ray.direction)), true);
+    }
     if (is_classic) {
         colour.w += shaded.use->flags & USE_HIDES ? average(opacity - field_at(shaded.level, LEVEL_OPACITY)->xyz) : 0;
         return composite(tracer, index, path, colour, 0, opacity);
     }
     if (has_colour)
-        path_slot(tracer, path)[slot_field(path->depth)] +=
-            (float4)(path->throughput * max3(colour.xyz, (float3)(0.0F)), 0);
-    return path->depth < tracer.frame->max_depth ? QUEUE_SURFACE : last_queue(path);
+        add_light(tracer, path, max3(colour.xyz, (float3)(0.0F)), WAY_EMISSION, 0);
+    return scatters ? QUEUE_SURFACE : last_queue(path);
 }
 
 // A shadow ray stopped here: dim its light, and send it on unless none is left.

@@ -43,7 +43,7 @@ INLINE void restore_caller(Tracer tracer, uint index, Level level, Path *path)
 
 INLINE void store_answer(Segment segment, uint index, float3 colour, uint next_queue)
 {
-    store_errand(segment, index, (ShadowErrand){colour, NO_SLOT_FIELD, next_queue});
+    store_errand(segment, index, (ShadowErrand){colour, NO_ACCOUNT, next_queue});
 }
 
 #endif

@@ -76,7 +76,7 @@ INLINE uint start_surface(Tracer tracer, Level level, Address use, uint2 face, b
 // A shadow ray does, and a path that can only find light there, unless the shader gives some.
 INLINE bool needs_only_opacity(Tracer tracer, const Path *path, uint surface_flags, bool is_shadow)
 {
-    bool is_last = path->depth && path->depth >= tracer.frame->max_depth && !shading_header(tracer.heap)->is_classic;
+    bool is_last = path->depth && has_no_bounce_left(tracer.frame, path) && !shading_header(tracer.heap)->is_classic;
     return is_shadow || path->flags & PATH_ONLY_EMISSION || (is_last && !(surface_flags & SURFACE_SHADER_EMITS));
 }
 
@@ -90,7 +90,7 @@ INLINE uint dispatch_unlocated(Tracer tracer, uint index, bool is_shadow)
     uint2 face = hit_face(heap, load_hit(tracer.segment, index, is_shadow ? PATH_SHADOW_RAY : PATH_RAY));
     global const Surface *surface = HEAP_RECORD(heap, Surface, face.x);
     uint unchanged = onward(tracer, is_shadow ? QUEUE_SHADOW_LAYER : QUEUE_SURFACE);
-    if (!is_shadow && (path.light_group || path.flags & PATH_HAS_LIGHT)) // it is back at its vertex
+    if (!is_shadow && is_back_at_vertex(&path))
         return unchanged;
     if (!is_shadow && (wants_fog(heap, &path) || path.flags & PATH_ONLY_DISTANCE))
         return NEEDS_POINT;

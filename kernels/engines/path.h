@@ -4,7 +4,8 @@
 
 #include "base/random.h"
 #include "base/segment.h"
-#include "film/slots.h"
+#include "film/ledger.h"
+#include "shared/lights.h"
 
 #define NO_SAMPLE 0xffffffffU
 
@@ -14,14 +15,21 @@
 #define HAS_SHADERS false
 #endif
 
+#ifdef FEATURE_PASSES
+#define HAS_PASSES true
+#else
+#define HAS_PASSES false
+#endif
+
 enum {
     PATH_BOUNCED = 1,       // since the camera or a shader sent it
     PATH_ONLY_EMISSION = 2, // the classic engine's direct light, after a diffuse bounce
     PATH_NO_EMISSION = 4,   // until it bounces
     PATH_ONLY_DISTANCE = 8,
-    PATH_IN_FOG = 16,     // it shades this one surface, for the fog shader
-    PATH_HAS_LIGHT = 32,  // it is back at its vertex with a light that shaders worked out
-    PATH_HAS_PASSES = 64, // a surface in front has given them
+    PATH_IN_FOG = 16,      // it shades this one surface, for the fog shader
+    PATH_HAS_LIGHT = 32,   // it is back at its vertex with a light that shaders worked out
+    PATH_HAS_PASSES = 64,  // a surface in front has given them
+    PATH_FOR_SHADER = 128, // it follows a shader's ray, and so is no part of the passes
 };
 
 typedef struct {
@@ -35,6 +43,8 @@ typedef struct {
     float cone_width, cone_spread; // at the ray's origin
     uint crossings;                // of surfaces that let the ray through
     uint light_group;              // the next one to sample, when all are
+    uint lobe_bounces;             // see LOBE_COUNT_BITS
+    bool wants_occlusion;          // or has asked for it, and is back at its vertex
 
     // Only with shaders.
     uint level, flags;
@@ -48,22 +58,21 @@ INLINE Path load_path(Segment segment, uint index)
     float4 throughput = *path_field(segment, index, PATH_THROUGHPUT),
            normal = *path_field(segment, index, PATH_LAST_NORMAL);
     uint4 identity = *path_words(segment, index, PATH_IDENTITY), progress = *path_words(segment, index, PATH_PROGRESS);
-    Path path = {throughput.xyz,
-                 throughput.w,
-                 identity.x,
-                 {identity.y, identity.z},
-                 identity.w,
-                 normal.xyz,
-                 normal.w,
-                 as_float(progress.x),
-                 as_float(progress.y),
-                 progress.z,
-                 progress.w,
-                 0,
-                 0,
-                 1,
-                 1,
-                 0};
+    Path path = {.throughput = throughput.xyz,
+                 .pdf = throughput.w,
+                 .sample = identity.x,
+                 .sequence = {identity.y, identity.z},
+                 .depth = identity.w & 0xffff,
+                 .last_normal = normal.xyz,
+                 .eta_squared = normal.w,
+                 .cone_width = as_float(progress.x),
+                 .cone_spread = as_float(progress.y),
+                 .crossings = progress.z & 0xffff,
+                 .light_group = progress.w & 0x7fffffff,
+                 .lobe_bounces = identity.w >> 16 | (progress.z & 0xffff0000),
+                 .wants_occlusion = progress.w >> 31,
+                 .importance = 1,
+                 .splits = 1};
 #ifdef FEATURE_SHADERS
     uint4 calls = *path_words(segment, index, PATH_CALLS);
     path.level = calls.x & 0xffff;
@@ -85,10 +94,12 @@ INLINE void store_path(Segment segment, uint index, const Path *path)
 {
     *path_field(segment, index, PATH_THROUGHPUT) = (float4)(path->throughput, path->pdf);
     *path_words(segment, index, PATH_IDENTITY) =
-        (uint4)(path->sample, path->sequence.key, path->sequence.reversed_index, path->depth);
+        (uint4)(path->sample, path->sequence.key, path->sequence.reversed_index,
+                min(path->depth, 0xffffU) | path->lobe_bounces << 16);
     *path_field(segment, index, PATH_LAST_NORMAL) = (float4)(path->last_normal, path->eta_squared);
-    *path_words(segment, index, PATH_PROGRESS) =
-        (uint4)(as_uint(path->cone_width), as_uint(path->cone_spread), path->crossings, path->light_group);
+    *path_words(segment, index, PATH_PROGRESS) = (uint4)(as_uint(path->cone_width), as_uint(path->cone_spread),
+                                                         (path->crossings & 0xffff) | (path->lobe_bounces & 0xffff0000),
+                                                         path->light_group | (uint)path->wants_occlusion << 31);
 #ifdef FEATURE_SHADERS
     store_calls(segment, index, path);
 #endif
@@ -104,22 +115,37 @@ INLINE void route_path(Segment segment, uint index, uint queue)
     enqueue(segment, queue, index);
 }
 
-// Light that has bounced at most once on its way to the camera is direct.
-INLINE uint slot_field(uint bounces) { return bounces <= 1 ? SLOT_DIRECT : SLOT_INDIRECT; }
+INLINE bool is_back_at_vertex(const Path *path)
+{
+    return path->light_group || path->wants_occlusion || path->flags & PATH_HAS_LIGHT;
+}
 
-// As an errand's field: the light that arrives stays in the errand, for whoever sent it.
-enum { NO_SLOT_FIELD = 0xffff };
+// Whether it may only take the light that it finds next.
+INLINE bool has_no_bounce_left(global const Frame *frame, const Path *path)
+{
+    return path->depth >= frame->max_depth || (path->lobe_bounces + frame->lobe_start) & LOBE_LIMIT_BITS;
+}
+
+// For light that reaches the camera by `bounces`, from a light with these flags. `way` counts if that is direct.
+INLINE uint light_account(const Path *path, uint bounces, uint way, uint light_flags)
+{
+    if (!HAS_PASSES || path->flags & PATH_FOR_SHADER)
+        return total_account(bounces);
+    return total_account(bounces) | (bounces > 1 ? WAY_INDIRECT : way) << WAY_SHIFT |
+           ((light_flags >> LIGHT_LAYER_SHIFT) + 1) << GROUP_SHIFT;
+}
 
 // A path waits for its shadow ray. So it has one at a time, and its light is added in a fixed order.
 typedef struct {
     float3 light;
-    uint slot_field, next_queue;
+    uint account; // with NO_ACCOUNT, the light that arrives stays in the errand, for whoever sent it
+    uint next_queue;
 } ShadowErrand;
 
 INLINE void store_errand(Segment segment, uint index, ShadowErrand errand)
 {
     *path_words(segment, index, PATH_SHADOW_LIGHT) =
-        (uint4)(as_uint3(errand.light), errand.slot_field | errand.next_queue << 16);
+        (uint4)(as_uint3(errand.light), errand.account | errand.next_queue << 16);
 }
 
 INLINE ShadowErrand load_errand(Segment segment, uint index)

@@ -25,6 +25,7 @@ typedef struct {
     bool waits_for_light;
     LightSample sample;
     float3 light; // what its shadow ray would bring
+    uint light_flags;
 } Vertex;
 
 // Returns whether the path scatters here. If not, it has been sent on its way.
@@ -45,8 +46,14 @@ INLINE bool begin_vertex(Tracer tracer, Vertex *vertex, uint index, bool is_shad
     }
     Path *path = &vertex->path;
     *path = load_path(tracer.segment, index);
-    bool is_back = path->light_group || path->flags & PATH_HAS_LIGHT;
+    bool is_back = is_back_at_vertex(path);
+    path->wants_occlusion = false;
     uint next = is_back ? QUEUE_SURFACE : arrive(tracer, index, path, vertex->ray, vertex->hit, &vertex->point);
+    if (HAS_PASSES && path->wants_occlusion) {
+        ask_for_occlusion(tracer, index, path, vertex->ray, vertex->hit, &vertex->point, next);
+        path->wants_occlusion = next == QUEUE_SURFACE;
+        next = QUEUE_SHADOW;
+    }
     if (next == QUEUE_SURFACE)
         return true;
     store_path(tracer.segment, index, path);
@@ -115,6 +122,9 @@ INLINE void shade_vertex(Tracer tracer, Vertex *vertex)
 #endif
         shade_material(tracer.heap, vertex, shaded.level ? words_at(shaded.level, LEVEL_DPDV)->w : 0, side);
     vertex->lit_side = vertex->bsdf.transmits ? 0 : vertex->frame.z;
+    if (wants_guides(tracer, &vertex->path))
+        record_guides(tracer, &vertex->path, bsdf_colour(&vertex->bsdf, vertex->wo.z), vertex->frame.z,
+                      vertex->bsdf.is_rough);
 }
 
 INLINE void draw_random(Heap heap, Vertex *vertex)
@@ -186,6 +196,7 @@ INLINE bool leaks(const Vertex *vertex, float3 wi, float3 direction)
 INLINE void aim_at_light(Tracer tracer, Vertex *vertex)
 {
     vertex->light = 0;
+    vertex->light_flags = 0;
     if (!(vertex->pick.chance > 0))
         return;
     global const Light *light = scene_light(tracer.heap, vertex->pick.index);
@@ -197,6 +208,11 @@ INLINE void aim_at_light(Tracer tracer, Vertex *vertex)
     float weight = light_can_be_hit(light) ? strategy_weight(pdf, response.pdf) : 1;
     bool is_valid = (int)(pdf > 0) & (int)!leaks(vertex, wi, sample->direction);
     vertex->light = keep_if(vertex->path.throughput * response.value * sample->radiance * (weight / pdf), is_valid);
+
+    vertex->light_flags = light->flags;
+    global float4 *ledger = vertex->path.depth ? 0 : pass_field(tracer, &vertex->path, PASS_LIGHT);
+    if (ledger)
+        ledger[LEDGER_SAMPLED_SPLIT] = split_by_lobes(&vertex->bsdf, vertex->wo, wi, response.value);
 
     Ray shadow = {departure_point(&vertex->point, sample->direction), sample->direction, FAR_AWAY, vertex->ray.time,
                   RAY_SHADOW};
@@ -216,6 +232,25 @@ INLINE float survival_chance(const Path *path)
     return min1(largest(path->throughput) * (3 * path->eta_squared), 1.0F);
 }
 
+// A smooth bounce is of one lobe alone, and so is a coating's random walk.
+INLINE float4 split_of_bounce(const Vertex *vertex, Bounce sample)
+{
+    bool is_alone = sample.pdf == 0;
+#ifdef FEATURE_STACKS
+    is_alone |= vertex->bsdf.is_stack;
+#endif
+    return is_alone ? lobe_split(sample.ray_kind == RAY_GLOSSY ? 1.0F : 0.0F,
+                                 sample.wi.z < 0 ? SCATTER_TRANSMISSION : SCATTER_DIFFUSE)
+                    : split_by_lobes(&vertex->bsdf, vertex->wo, sample.wi, sample.weight * sample.pdf);
+}
+
+// The lowest bit of the count that a kind of ray adds to.
+INLINE uint lobe_step(uint ray_kind)
+{
+    return (ray_kind & RAY_DIFFUSE) / RAY_DIFFUSE | (ray_kind & RAY_GLOSSY) / RAY_GLOSSY << LOBE_COUNT_BITS |
+           (ray_kind & RAY_TRANSMISSION) / RAY_TRANSMISSION << 2 * LOBE_COUNT_BITS;
+}
+
 // Samples the BSDF and stores the next ray. Returns the path's next queue.
 INLINE uint bounce(Tracer tracer, const Vertex *vertex, Path *path)
 {
@@ -224,6 +259,9 @@ INLINE uint bounce(Tracer tracer, const Vertex *vertex, Path *path)
     // Mirrored back to its proper side, a ray neither leaks light nor loses it.
     if (leaks(vertex, sample.wi, direction))
         direction -= vertex->viewer_side * (2 * dot3(direction, vertex->viewer_side));
+    global float4 *ledger = path->depth ? 0 : pass_field(tracer, path, PASS_LIGHT);
+    if (ledger)
+        ledger[LEDGER_BOUNCED_SPLIT] = split_of_bounce(vertex, sample);
     path->throughput *= sample.weight;
     path->eta_squared *= square(sample.eta);
     path->pdf = sample.pdf;
@@ -231,11 +269,14 @@ INLINE uint bounce(Tracer tracer, const Vertex *vertex, Path *path)
     path->cone_width += path->cone_spread * vertex->hit.t;
     path->cone_spread = max1(path->cone_spread, 0.1F * sample.roughness);
     path->light_group = 0;
-    ++path->depth;
 #ifdef FEATURE_SHADERS
-    bool is_last = shading_header(tracer.heap)->is_classic && (sample.roughness >= 1 || sample.ray_kind == RAY_DIFFUSE);
-    path->flags = (path->flags & PATH_HAS_PASSES) | PATH_BOUNCED | (is_last ? PATH_ONLY_EMISSION : 0);
+    bool is_last = shading_header(tracer.heap)->is_classic &&
+                   (sample.roughness >= 1 || sample.ray_kind == RAY_DIFFUSE || has_no_bounce_left(tracer.frame, path));
+    path->flags =
+        (path->flags & (PATH_HAS_PASSES | PATH_FOR_SHADER)) | PATH_BOUNCED | (is_last ? PATH_ONLY_EMISSION : 0);
 #endif
+    ++path->depth;
+    path->lobe_bounces += lobe_step(sample.ray_kind) & tracer.frame->lobe_counted;
     float chance = survival_chance(path);
     // No branches: which paths end is as good as random.
     bool goes_on =
@@ -244,9 +285,9 @@ INLINE uint bounce(Tracer tracer, const Vertex *vertex, Path *path)
     Ray next = {departure_point(&vertex->point, direction), trim_unit(direction), FAR_AWAY, vertex->ray.time,
                 sample.ray_kind};
 #ifdef FEATURE_PAGING
-    bool ends_there = path->flags & PATH_ONLY_EMISSION || (path->depth >= tracer.frame->max_depth && path->pdf > 0 &&
+    bool ends_there = path->flags & PATH_ONLY_EMISSION || (has_no_bounce_left(tracer.frame, path) && path->pdf > 0 &&
                                                            !shading_header(tracer.heap)->is_classic);
-    next.kind |= ends_there ? RAY_SEEKS_LIGHT : 0;
+    next.kind |= ends_there && tracer.frame->ao_factor == 0 ? RAY_SEEKS_LIGHT : 0;
 #endif
     store_ray(tracer.segment, vertex->index, PATH_RAY, next, departure(vertex->hit));
     return goes_on * QUEUE_RAY + !goes_on * last_queue(path);
@@ -265,7 +306,8 @@ INLINE uint leave_vertex(Tracer tracer, const Vertex *vertex)
     }
     path->flags &= ~PATH_HAS_LIGHT;
 #endif
-    ShadowErrand errand = {vertex->light, slot_field(path->depth + 1), QUEUE_SURFACE};
+    ShadowErrand errand = {vertex->light, light_account(path, path->depth + 1, WAY_SAMPLED, vertex->light_flags),
+                           QUEUE_SURFACE};
     if (++path->light_group >= scene_header(tracer.heap)->light_group_count || !vertex->bsdf.is_rough)
         errand.next_queue = bounce(tracer, vertex, path);
     store_path(tracer.segment, vertex->index, path);

@@ -55,8 +55,8 @@ INLINE void start_path(Heap heap, Segment segment, global const Frame *frame, gl
 
     global float4 *slot = slots + slot_start(frame, sample);
     slot[SLOT_DIRECT] = slot[SLOT_INDIRECT] = (float4)(0, 0, 0, 1);
-    for (uint pass = 0; pass < film->pass_count; ++pass)
-        slot[SLOT_PASSES + pass] = 0;
+    for (uint field = SLOT_PASSES; field < film->slot_size; ++field)
+        slot[field] = 0;
 }
 
 // NOLINTBEGIN(clang-analyzer-core.*): it follows one work-item, and misses what the others write

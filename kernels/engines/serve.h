@@ -73,7 +73,9 @@ INLINE uint send_ray(Errand *errand, uint4 request, uint context)
                .cone_width = field_at(level, LEVEL_DPDU)->w,
                .cone_spread = max1(path->cone_spread, 0.1F * saturate1(numbers.w)),
                .level = path->level,
-               .flags = (is_probe ? PATH_ONLY_DISTANCE : 0) | (request.y & WANTS_NO_LIGHTS ? PATH_NO_EMISSION : 0),
+               .lobe_bounces = path->lobe_bounces,
+               .flags = PATH_FOR_SHADER | (is_probe ? PATH_ONLY_DISTANCE : 0) |
+                        (request.y & WANTS_NO_LIGHTS ? PATH_NO_EMISSION : 0),
                .importance = importance,
                .splits = min(path->splits * count, 1U << 16),
                .requests = path->requests};

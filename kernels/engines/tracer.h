@@ -46,6 +46,13 @@ INLINE Address resolve_mix(Heap heap, const Path *path, uint turn, Address mater
     return material;
 }
 
+// Light that the path's own ray has found. `way` is how it comes if the camera sees it straight.
+INLINE void add_light(Tracer tracer, const Path *path, float3 light, uint way, uint light_flags)
+{
+    deposit(&tracer.frame->film, path_slot(tracer, path),
+            light_account(path, path->depth, path->depth ? WAY_BOUNCED : way, light_flags), path->throughput * light);
+}
+
 // Whether it is still on the ray that the camera or a shader sent.
 INLINE bool is_first_leg(const Path *path) { return path->level ? !(path->flags & PATH_BOUNCED) : path->depth == 0; }
 
@@ -70,7 +77,7 @@ INLINE uint pass_through(Tracer tracer, uint index, const Path *path)
 INLINE uint composite(Tracer tracer, uint index, Path *path, float4 colour, float3 indirect, float3 opacity)
 {
     global float4 *slot = path_slot(tracer, path);
-    slot[slot_field(path->depth)] += (float4)(path->throughput * (colour.xyz - indirect), 0);
+    add_light(tracer, path, colour.xyz - indirect, WAY_EMISSION, 0);
     slot[SLOT_INDIRECT] += (float4)(path->throughput * indirect, 0);
     float excess = average(path->throughput) * (colour.w - average(opacity));
     slot[SLOT_DIRECT].w += is_first_leg(path) && is_finite(excess) ? excess : 0;

@@ -37,11 +37,11 @@ STAGE trace_shadows(WAVE_PARAMETERS, global const Frame *restrict frame, global 
         }
         ShadowErrand errand = load_errand(segment, index);
         float3 arrived = keep_if(errand.light, hit.leaf == 0);
-        if (errand.slot_field == NO_SLOT_FIELD)
-            store_errand(segment, index, (ShadowErrand){arrived, errand.slot_field, errand.next_queue});
+        if (errand.account == NO_ACCOUNT)
+            store_errand(segment, index, (ShadowErrand){arrived, errand.account, errand.next_queue});
         else
-            slots[slot_start(frame, path_words(segment, index, PATH_IDENTITY)->x) + errand.slot_field] +=
-                (float4)(arrived, 0);
+            deposit(&frame->film, slots + slot_start(frame, path_words(segment, index, PATH_IDENTITY)->x),
+                    errand.account, arrived);
         route_path(segment, index, errand.next_queue);
     }
     if (group_rank() == 0)

@@ -28,20 +28,46 @@ enum {
     PASS_DEPTH,
     PASS_POSITION,
     PASS_UV,
+    PASS_ALBEDO,
+    PASS_NORMAL,
+    PASS_MOTION,
+    PASS_AO,
+    PASS_SAMPLES,
+    PASS_LIGHT,
+    PASS_LIGHT_GROUPS, // in a slot, the direct and the indirect light of each
+    PASS_CRYPTOMATTE,
     PASS_EXPORT,
     MAX_EXPORT_PASSES = 24,
-    MAX_PASSES = PASS_EXPORT + MAX_EXPORT_PASSES
+    MAX_PASSES = PASS_EXPORT + MAX_EXPORT_PASSES,
+    MAX_LIGHT_GROUPS = 32,
+    MATTE_PLACES = 8, // the ids that a pixel keeps, of objects and again of materials
 };
-enum { PASS_FILTERED, PASS_FIRST_SAMPLE };
+enum { PASS_FILTERED, PASS_UNFILTERED };
+
+// What light did at the surface nearest the camera.
+enum { SCATTER_DIFFUSE, SCATTER_GLOSSY, SCATTER_TRANSMISSION, SCATTER_SUBSURFACE, SCATTER_VOLUME, SCATTER_KINDS };
+
+// The fields of the light passes in a slot. All indirect light came by one bounce, whose split is that of its total.
+enum {
+    LEDGER_EMISSION,
+    LEDGER_BACKGROUND,
+    LEDGER_DIRECT,
+    LEDGER_SAMPLED_SPLIT = LEDGER_DIRECT + SCATTER_KINDS,
+    LEDGER_BOUNCED_SPLIT,
+    LEDGER_FIELDS,
+};
+
+// A path counts its diffuse, glossy and transmission bounces in ten bits each, of which the highest says "too many".
+enum { LOBE_LIMITS = 3, LOBE_COUNT_BITS = 10, MAX_LOBE_LIMIT = 511, LOBE_LIMIT_BITS = 0x20080200 };
 
 // A film pixel, in floats: sums of weighted samples. Passes that are on follow.
-enum { FILM_RGBA = 0, FILM_WEIGHT = 4, FILM_PASSES = 5, FILTER_STEPS = 256 };
+enum { FILM_RGBA = 0, FILM_WEIGHT = 4, FILM_PASSES = 5, FILTER_STEPS = 256, MAX_GROUP_SAMPLES = 16 };
 
 typedef struct {
     u32 kind, filter;
-    u32 channels;
-    u32 film_offset;
-    u32 name; // of a shader's export
+    u32 field;               // its first in a slot
+    u32 film_offset, floats; // in a pixel
+    u32 name;                // of a shader's export
 } FilmPass;
 
 typedef struct {
@@ -50,7 +76,8 @@ typedef struct {
     u32 pass_count;
     u32 is_transparent;
     float clamp_direct, clamp_indirect, max_component; // 0 is off
-    u32 padding;
+    u32 has_fog;
+    u32 fields[PASS_EXPORT]; // as in each kind's FilmPass; 0 if it is off
     FilmPass passes[MAX_PASSES];
     float filter_offsets[2][FILTER_STEPS + 2]; // the filter's inverse distribution in x and in y
 } FilmLayout;
@@ -70,9 +97,12 @@ typedef struct {
     Float4 render_origin; // in world space
     // Shaders work in the camera's space without its scale. In perspective, NDC's x and y are yet to be divided by z.
     Affine from_shading_space, to_ndc, from_ndc;
+    Affine to_camera;
     u32 seed;
     u32 max_depth;
     float texture_sharpness; // the share of a pixel's footprint that shaders filter textures over
+    float ao_factor, ao_distance;
+    u32 lobe_start, lobe_counted; // what a path's counts start from, and the lowest bit of each that has a limit
     u32 padding;
 } Frame;
 

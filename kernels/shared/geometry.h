@@ -112,9 +112,10 @@ typedef struct {
     u32 rank;       // from 1, in the scene's order
     u32 first_light;
     Affine to_render;
-    Address track; // if it moves, in place of both transforms
-    u32 root_step; // from the root of one slice of the shutter to the next. 0 if its nodes have no NodeDrift
-    u32 padding[2];
+    Address track;  // if it moves, in place of both transforms
+    u32 root_step;  // from the root of one slice of the shutter to the next. 0 if its nodes have no NodeDrift
+    float matte_id; // 0 if it has no name
+    u32 is_holdout;
 } Instance;
 
 enum {
@@ -125,6 +126,7 @@ enum {
     SURFACE_HAS_SHADER = 16, // as its material, or within its mix
     SURFACE_HAS_VERTEX_ATTRIBUTES = 32,
     SURFACE_SHADER_EMITS = 64,
+    SURFACE_IS_HOLDOUT = 128,
 };
 
 // What all faces of one shape have in common. Surfaces lie in the heap in the scene's order.
@@ -141,6 +143,8 @@ typedef struct {
     u32 folded;           // in place of SURFACE_HAS_SHADER: the number of its ConstantShader
     Address displacement; // a ShaderUse, or the Input of a texture
     u32 grid_channels;    // GRID_ bits, and from GRID_MESSAGE_SHIFT on the count of the displacement's messages
+    float matte_ids[2];   // of its shape and its material
+    u32 padding[2];
 } Surface;
 
 #endif

@@ -23,7 +23,7 @@ enum {
     LIGHT_TEXTURED = 2, // by a texture or by its surface's alpha
     LIGHT_HIDDEN = 4,   // bounces may miss it, so light sampling alone must find it
     LIGHT_SHADOWLESS = 8,
-
+    LIGHT_LAYER_SHIFT = 8, // from here on: its layer among the `lightgroups` passes
 };
 
 // A piecewise constant density over [0, 1). `guide[k]` is the cell that holds k / count.

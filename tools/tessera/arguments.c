@@ -120,6 +120,11 @@ typedef enum {
     SAMPLES,
     SEED,
     MAX_DEPTH,
+    MAX_DIFFUSE,
+    MAX_GLOSSY,
+    MAX_TRANSMISSION,
+    AO,
+    AO_DISTANCE,
     CROP,
     PIXEL_BOUNDS,
     CROP_WINDOW,
@@ -152,6 +157,11 @@ static const struct {
     [SAMPLES] = {"spp", "N", "samples a pixel"},
     [SEED] = {"seed", "N", "another seed gives other noise"},
     [MAX_DEPTH] = {"max-depth", "N", "most bounces of a path"},
+    [MAX_DIFFUSE] = {"max-diffuse", "N", "a path ends after more diffuse bounces than this; 0 is direct light"},
+    [MAX_GLOSSY] = {"max-glossy", "N", "the same for reflections"},
+    [MAX_TRANSMISSION] = {"max-transmission", "N", "the same for passing through a surface"},
+    [AO] = {"ao", "V", "an even light on diffuse surfaces, which only what is near shuts out (0: off)"},
+    [AO_DISTANCE] = {"ao-distance", "D", "how near, for --ao and the ao pass (1)"},
     [CROP] = {"crop", "X0,Y0,X1,Y1", "render only these pixels, from the top left, ends excluded"},
     [PIXEL_BOUNDS] = {"pixelbounds", "X0,X1,Y0,Y1", "the same in pbrt's order"},
     [CROP_WINDOW] = {"cropwindow", "X0,X1,Y0,Y1", "the same in shares of the image"},
@@ -165,7 +175,9 @@ static const struct {
     [ALL_LIGHTS] = {"all-lights", NULL, "send a shadow ray to every light at each hit, not to one"},
     [CLAMP_DIRECT] = {"clamp-direct", "V", "cap the mean of R, G and B in a sample's direct light (0: off)"},
     [CLAMP_INDIRECT] = {"clamp-indirect", "V", "the same for light that bounced more than once (0: off)"},
-    [PASSES] = {"passes", "LIST", "more layers in an EXR: depth, position, uv, a shader's export"},
+    [PASSES] = {"passes", "LIST",
+                "more layers in an EXR: light, lightgroups, albedo, normal, depth, position, uv, motion, ao, "
+                "cryptomatte, samples, a shader's export"},
     [DEVICE] = {"device", "D", "an index, part of a name, gpu or cpu (TESSERA_DEVICE, else the best)"},
     [PROFILE] = {"profile", "cpu|gpu", "the kernels' tuning (the one that suits the device)"},
     [THREADS] = {"threads", "N", "most host threads, and most cores of a CPU device (all)"},
@@ -186,6 +198,11 @@ static bool set_option(Job *job, Option option, const char *text)
     case SAMPLES: return parse_whole(text, &options->samples);
     case SEED: return parse_whole(text, &options->seed);
     case MAX_DEPTH: return parse_whole(text, &options->max_depth);
+    case MAX_DIFFUSE: return parse_whole(text, &options->max_diffuse);
+    case MAX_GLOSSY: return parse_whole(text, &options->max_glossy);
+    case MAX_TRANSMISSION: return parse_whole(text, &options->max_transmission);
+    case AO: return parse_numbers(text, "", false, &options->ao, 1);
+    case AO_DISTANCE: return parse_numbers(text, "", false, &options->ao_distance, 1);
     case CROP: return parse_crop(job, text, TESSERA_CROP_PIXELS, false);
     case PIXEL_BOUNDS: return parse_crop(job, text, TESSERA_CROP_PIXELS, true);
     case CROP_WINDOW: return parse_crop(job, text, TESSERA_CROP_SHARES, true);

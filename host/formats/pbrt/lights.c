@@ -2,6 +2,7 @@
 #include "formats/pbrt/parser.h"
 
 #include <float.h>
+#include <string.h>
 
 // A power or an illuminance; pbrt takes one that is not positive as not given.
 static double get_target(Parser *parser, const char *name)
@@ -110,6 +111,25 @@ static void get_shadows(Parser *parser, SceneLight *light)
     warn_of_strangers(parser, light->shader ? light->shader : light->shadow_shader);
 }
 
+// Its number from 1, or 0 for none.
+static uint32_t get_light_group(Parser *parser)
+{
+    enum { LONGEST_NAME = 64 };
+    Scene *scene = parser->scene;
+    const char *name = get_string(&parser->parameters, "lightgroup", "");
+    uint32_t position = 0;
+    while (position < scene->light_group_count && strcmp(scene->light_groups[position], name) != 0)
+        ++position;
+    if (*name && (position == MAX_LIGHT_GROUPS || strlen(name) > LONGEST_NAME))
+        PARSE_ERROR(parser, "a scene may have %d light groups, with names of up to %d bytes", MAX_LIGHT_GROUPS,
+                    LONGEST_NAME);
+    if (!*name || parser_failed(parser))
+        return 0;
+    if (position == scene->light_group_count)
+        scene->light_groups[scene->light_group_count++] = pool_text(&scene->texts, name, strlen(name), parser->error);
+    return position + 1;
+}
+
 void read_light_source(Parser *parser)
 {
     // Both in the order of the LIGHT_ kinds, from LIGHT_POINT.
@@ -131,6 +151,7 @@ void read_light_source(Parser *parser)
     light.colour = light.kind == LIGHT_SHADER
                        ? vec_splat(1) // a guess, by which it is picked
                        : vec_scale(is_white ? vec_splat(1) : get_light_colour(parser, colour_name), get_scale(parser));
+    light.group = get_light_group(parser);
     makers[position](parser, &light);
     get_shadows(parser, &light);
     Transform inverse;
@@ -155,6 +176,7 @@ void read_area_light_source(Parser *parser)
             add_image_texture(parser, resolve_path(parser, image), IMAGE_LIGHT_COLOUR, ENCODING_SRGB, WRAP_CLAMP);
     bool is_white = *image && !has_parameter(&parser->parameters, "L");
     emission.radiance = vec_scale(is_white ? vec_splat(1) : get_light_colour(parser, "L"), get_scale(parser));
+    emission.group = get_light_group(parser);
     emission.shadow_shader = get_shadow_shader(parser);
     warn_of_strangers(parser, emission.shadow_shader);
     parser->state.emission = emission;

@@ -3,6 +3,7 @@
 
 #include <float.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { MAX_COATING_BOUNCES = 256 };
 
@@ -288,6 +289,7 @@ void read_make_named_material(Parser *parser)
         PARSE_ERROR(parser, "the material \"%s\" needs a \"string type\"", name);
     parser->type = get_string(&parser->parameters, "type", "");
     SceneMaterial material = make_material(parser);
+    material.name = pool_text(&parser->scene->texts, name, strlen(name), parser->error);
     uint32_t number = mention_material(parser, name, true);
     if (number)
         parser->scene->materials.items[number - 1] = material;

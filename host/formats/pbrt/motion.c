@@ -129,8 +129,11 @@ bool place_carriers(Parser *parser)
         Carrier *carrier = parser->carriers.items + i;
         carrier->sibling = last[carrier->parent];
         last[carrier->parent] = i + 1;
-        SceneInstance instance = {
-            identity_transform(), carrier->object, RAY_ALL, carrier->place, carrier->keys, NULL, 0};
+        SceneInstance instance = {.to_world = identity_transform(),
+                                  .object = carrier->object,
+                                  .visible_to = RAY_ALL,
+                                  .place = carrier->place,
+                                  .keys = carrier->keys};
         if (!carrier->parent)
             (void)APPEND(scene->instances, instance, parser->error);
     }

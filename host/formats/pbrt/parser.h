@@ -173,6 +173,7 @@ float *to_floats(Parser *parser, const Parameter *parameter);
 void read_shape(Parser *parser);
 // The RAY_ bits that "invisible" leaves.
 uint32_t get_visibility(Parser *parser);
+void get_matte(Parser *parser, const char **name, bool *is_holdout);
 
 // shaders.c
 // Loads the shader that the parameter `file` names, and gives it the statement's other parameters. Returns the

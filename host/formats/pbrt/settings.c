@@ -178,6 +178,11 @@ void read_integrator(Parser *parser)
     settings->clamp_direct = get_float(parameters, "clampdirect", 0, 0, FLT_MAX);
     settings->clamp_indirect = get_float(parameters, "clampindirect", 0, 0, FLT_MAX);
     settings->shading_samples = get_shading_samples(parser, default_settings().shading_samples);
+    static const char *const limits[LOBE_LIMITS] = {"maxdiffuse", "maxglossy", "maxtransmission"};
+    for (int k = 0; k < LOBE_LIMITS; ++k)
+        settings->lobe_limits[k] = get_integer(parameters, limits[k], UINT32_MAX, 0, MAX_LOBE_LIMIT);
+    settings->ao_factor = get_float(parameters, "ao", 0, 0, 1e12);
+    settings->ao_distance = get_float(parameters, "aodistance", default_settings().ao_distance, 0, 1e30);
     settings->samples_all_lights = get_bool(parameters, "alllights", false);
     settings->is_transparent = get_bool(parameters, "transparent", false);
     if (get_bool(parameters, "regularize", false))

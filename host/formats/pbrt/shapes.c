@@ -114,6 +114,14 @@ uint32_t get_visibility(Parser *parser)
     return visible_to;
 }
 
+void get_matte(Parser *parser, const char **name, bool *is_holdout)
+{
+    const char *text = get_string(&parser->parameters, "name", "");
+    *name = *text ? pool_text(&parser->scene->texts, text, strlen(text), parser->error) : NULL;
+    *is_holdout = get_bool(&parser->parameters, "holdout", false);
+    parser->scene->has_holdouts |= *is_holdout;
+}
+
 // Returns whether there is anything to draw.
 static bool get_geometry(Parser *parser, Shape *shape)
 {
@@ -162,6 +170,7 @@ void read_shape(Parser *parser)
     shape.alpha = get_scalar_input(parser, "alpha", scalar_input(1));
     shape.visible_to = get_visibility(parser);
     get_dicing(parser, &shape);
+    get_matte(parser, &shape.name, &shape.is_holdout);
     // The first is for Ptex, and the second only guides pbrt's sampling.
     ignore_parameters(&parser->parameters, "faceIndices emissionfilename");
     bool is_drawn = get_geometry(parser, &shape);

@@ -174,6 +174,7 @@ void read_object_instance(Parser *parser)
                               .keys = current_keys(parser)};
     read_parameters(parser, TARGET_NONE);
     instance.visible_to = get_visibility(parser);
+    get_matte(parser, &instance.name, &instance.is_holdout);
     instance.shading_samples = get_shading_samples(parser, 0);
     Transform inverse;
     if (invert(&instance.to_world, &inverse))
