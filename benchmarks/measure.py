@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bench import HEIGHT, HERE, SAMPLES, WIDTH, Bench, cycles_renderer, read_image, tessera_renderer
 from dicing import measure_cache, measure_dicing, measure_grid_rays, measure_huge
+from film import measure_film
 from hair import measure_hair
 from motion import measure_motion
 from shading import measure_compiler, measure_noise, measure_shaders
@@ -70,7 +71,8 @@ def measure_twin(bench: Bench, name: str) -> None:
 def main() -> int:
     others = {"rays": measure_rays, "start": measure_start, "shaders": measure_shaders, "noise": measure_noise,
               "compiler": measure_compiler, "dicing": measure_dicing, "huge": measure_huge,
-              "grid-rays": measure_grid_rays, "cache": measure_cache, "hair": measure_hair, "motion": measure_motion}
+              "grid-rays": measure_grid_rays, "cache": measure_cache, "hair": measure_hair, "motion": measure_motion,
+              "film": measure_film}
     parts = [*others, *TWINS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of: {' '.join(parts)} (default: all)")

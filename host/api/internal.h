@@ -4,6 +4,7 @@
 
 #include "base/warnings.h"
 #include "image/picture.h"
+#include "render/clamping.h"
 #include "scene/scene.h"
 #include "tessera.h"
 
@@ -16,6 +17,7 @@ struct TesseraScene {
 struct TesseraPicture {
     Picture picture;
     TesseraStats stats;
+    ClampFigures clamping;
 };
 
 // Hands an outcome to the caller.

@@ -114,7 +114,8 @@ bool check_options(const TesseraOptions *options, Error *error)
            check_range("max-depth", (double)options->max_depth, 0, MAX_PATH_DEPTH, error) &&
            check_range("the filter's width", options->filter_width, 0, MAX_FILTER_WIDTH, error) &&
            check_range("clamp-direct", options->clamp_direct, 0, FLT_MAX, error) &&
-           check_range("clamp-indirect", options->clamp_indirect, 0, FLT_MAX, error) &&
+           (options->clamp_indirect == TESSERA_AUTOMATIC ||
+            check_range("clamp-indirect", options->clamp_indirect, 0, FLT_MAX, error)) &&
            check_range("max-diffuse", (double)options->max_diffuse, 0, MAX_LOBE_LIMIT, error) &&
            check_range("max-glossy", (double)options->max_glossy, 0, MAX_LOBE_LIMIT, error) &&
            check_range("max-transmission", (double)options->max_transmission, 0, MAX_LOBE_LIMIT, error) &&
@@ -190,6 +191,10 @@ bool apply_options(const TesseraOptions *options, const Scene *scene, Settings *
     settings->shading_samples = options->shading_samples > 0 ? options->shading_samples : settings->shading_samples;
     settings->geometry_cache =
         options->geometry_cache > 0 ? (uint64_t)options->geometry_cache : settings->geometry_cache;
+    settings->finds_clamp = options->clamp_indirect == TESSERA_FROM_SCENE
+                                ? settings->finds_clamp
+                                : options->clamp_indirect == TESSERA_AUTOMATIC;
+    settings->reports_clamp = options->clamp_report;
     settings->is_transparent |= options->transparent;
     settings->samples_all_lights |= options->all_lights;
     return check_size(settings->width, settings->height, error) &&

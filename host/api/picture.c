@@ -1,6 +1,7 @@
 #include "api/internal.h"
 
 #include "base/file.h"
+#include "render/clamp_report.h"
 
 #include <cJSON.h>
 #include <string.h>
@@ -11,8 +12,10 @@ TesseraStats tessera_picture_stats(const TesseraPicture *picture) { return pictu
 
 void tessera_free_picture(TesseraPicture *picture)
 {
-    if (picture)
+    if (picture) {
         free(picture->picture.values);
+        free(picture->clamping.map);
+    }
     free(picture);
 }
 
@@ -49,6 +52,19 @@ TesseraStatus tessera_check_stats_path(const char *path, TesseraError *error)
     return publish(&outcome, error);
 }
 
+TesseraStatus tessera_save_clamp_report(const TesseraPicture *picture, const char *path, TesseraError *error)
+{
+    Error outcome = {0};
+    Picture report = {0};
+    if (!picture->clamping.map)
+        set_error(&outcome, STATUS_BAD_OPTION,
+                  "there is no clamp report, since the render's options did not ask for one");
+    else if (draw_clamp_report(&picture->clamping, &report, &outcome))
+        write_picture(&report, path, DEPTH_DEFAULT, &outcome);
+    free(report.values);
+    return publish(&outcome, error);
+}
+
 typedef struct {
     const char *name;
     double value;
@@ -64,20 +80,21 @@ static bool add_figures(cJSON *object, const Figure *figures, size_t count)
 
 static bool describe_stats(const TesseraStats *stats, double total_seconds, cJSON *root)
 {
-    // The ray tracing engines dice nothing.
+
     const Figure counts[] = {{"width", stats->width},
                              {"height", stats->height},
                              {"spp", stats->samples},
                              {"paths", (double)stats->paths},
                              {"rays", (double)stats->rays},
                              {"shadow_rays", (double)stats->shadow_rays},
-                             {"micropolygons", 0},
+
                              {"visibility_samples", 0},
                              {"micropolygons", (double)stats->micropolygons},
                              {"rediced_micropolygons", (double)stats->rediced_micropolygons},
                              {"surface_shader_runs", (double)stats->surface_shader_runs},
                              {"kernels_compiled", stats->kernels_compiled},
-                             {"clamp_indirect", stats->clamp_indirect}};
+                             {"clamp_indirect", stats->clamp_indirect},
+                             {"clamped_share", stats->clamped_share}};
     const Figure seconds[] = {{"load", stats->load_seconds},
                               {"compile", stats->compile_seconds},
                               {"geometry", stats->geometry_seconds},

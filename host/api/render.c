@@ -63,6 +63,7 @@ static bool render_on(Device *device, const TesseraScene *scene, const Settings 
     if (!render_scene(&scene->scene, settings, device, profile, (Progress){pass_progress, &options, pass_notice},
                       &result->picture, &figures, error))
         return false;
+    result->clamping = figures.clamping;
     result->stats = (TesseraStats){.engine = settings->engine == ENGINE_RAYTRACE ? "raytrace" : "pbrraytrace",
                                    .profile = profile.name,
                                    .width = result->picture.width,
@@ -73,7 +74,11 @@ static bool render_on(Device *device, const TesseraScene *scene, const Settings 
                                    .shadow_rays = figures.counts.shadow_rays,
                                    .surface_shader_runs = figures.counts.shader_runs,
                                    .kernels_compiled = figures.kernels_compiled,
-                                   .clamp_indirect = settings->clamp_indirect,
+                                   .clamp_indirect = figures.clamping.clamp_indirect,
+                                   .found_clamp = settings->finds_clamp,
+                                   .is_clamped = figures.clamping.clamp_indirect > 0 || settings->clamp_direct > 0 ||
+                                                 settings->max_component > 0,
+                                   .clamped_share = figures.clamping.removed_share,
                                    .load_seconds = scene->load_seconds,
                                    .compile_seconds = figures.compile_seconds,
                                    .geometry_seconds = figures.geometry_seconds,

@@ -36,6 +36,8 @@ typedef enum { TESSERA_FORMAT_DEPTH, TESSERA_8_BIT, TESSERA_16_BIT, TESSERA_HALF
 
 // In a number of the options: take the scene's value.
 #define TESSERA_FROM_SCENE (-1)
+// As clamp_indirect: find it from a short pilot render.
+#define TESSERA_AUTOMATIC (-2)
 
 // Start from tessera_default_options(), which leaves everything to the scene.
 typedef struct {
@@ -46,6 +48,7 @@ typedef struct {
     TesseraFilter filter;
     double filter_width; // in pixels; 0 is the filter's usual width
     double clamp_direct, clamp_indirect;
+    bool clamp_report; // keep what tessera_save_clamp_report needs
     bool transparent, all_lights;
     const char *passes; // names of passes and of shaders' exports, with commas between them, or NULL
     TesseraEngine engine;
@@ -92,6 +95,8 @@ typedef struct {
     uint64_t paths, rays, shadow_rays, surface_shader_runs;
     uint32_t kernels_compiled;
     double clamp_indirect;
+    bool is_clamped, found_clamp;
+    double clamped_share; // of the light, that the clamps removed
     double load_seconds, compile_seconds, geometry_seconds, render_seconds;
     uint64_t host_peak_bytes, device_peak_bytes, geometry_peak_bytes;
     uint64_t micropolygons, rediced_micropolygons; // the second counts what the geometry cache had to make again
@@ -133,6 +138,10 @@ TesseraStatus tessera_check_picture_path(const char *path, TesseraBitDepth depth
 // The extension picks the format. The file appears whole or not at all.
 TesseraStatus tessera_save_picture(const TesseraPicture *picture, const char *path, TesseraBitDepth depth,
                                    TesseraError *error);
+
+// A chart of the light that each indirect clamp would remove and the noise that it would leave, beside a map of the
+// light that was removed. It takes a picture's name and format.
+TesseraStatus tessera_save_clamp_report(const TesseraPicture *picture, const char *path, TesseraError *error);
 
 // The same two for the picture's figures, as JSON. `total_seconds` is the caller's own measure of the job.
 TesseraStatus tessera_check_stats_path(const char *path, TesseraError *error);

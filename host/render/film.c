@@ -48,6 +48,7 @@ static FilmLayout describe_film(const Scene *scene, const Settings *settings)
                        .crop_y = crop[2],
                        .width = crop[1] - crop[0],
                        .height = crop[3] - crop[2],
+                       .exposure = (float)gain,
                        .has_fog = scene->fog != 0,
                        .is_transparent = settings->is_transparent,
                        .clamp_direct = (float)(settings->clamp_direct / gain),

@@ -27,7 +27,7 @@ static const struct {
 
 int pass_named(const char *name, size_t length)
 {
-    for (int kind = 0; kind < PASS_EXPORT; ++kind)
+    for (int kind = 0; kind < PASS_REMOVED; ++kind)
         if (strlen(PASSES[kind].name) == length && strncmp(name, PASSES[kind].name, length) == 0)
             return kind;
     return -1;
@@ -45,14 +45,17 @@ static void add_pass(FilmLayout *film, FilmPass pass, uint32_t fields)
 void lay_out_passes(const Scene *scene, const Settings *settings, FilmLayout *film)
 {
     uint32_t groups = scene->light_group_count + 1;
+    bool is_clamped = settings->clamp_direct > 0 || settings->clamp_indirect > 0 || settings->max_component > 0;
     film->pixel_floats = FILM_PASSES;
     film->slot_size = SLOT_PASSES;
     for (uint32_t kind = 0; kind < PASS_EXPORT; ++kind) {
-        if (!(settings->passes >> kind & 1))
+        if (!(settings->passes >> kind & 1) && !(kind == PASS_REMOVED && is_clamped))
             continue;
         uint32_t floats = kind == PASS_LIGHT          ? 3 * (LEDGER_SAMPLED_SPLIT + SCATTER_KINDS)
                           : kind == PASS_LIGHT_GROUPS ? 3 * groups
                           : kind == PASS_CRYPTOMATTE  ? MATTE_KINDS * 2 * MATTE_PLACES
+                          : kind == PASS_SPREAD       ? SPREAD_FIRST_BIN + 3 * SPREAD_BINS
+                          : kind == PASS_REMOVED      ? 1
                                                       : (uint32_t)strlen(PASSES[kind].letters);
         film->fields[kind] = film->slot_size;
         add_pass(film, (FilmPass){.kind = kind, .filter = PASSES[kind].filter, .floats = floats},
@@ -146,7 +149,7 @@ float *develop_passes(const FilmLayout *film, const Transform *response, const f
         } else if (pass->kind == PASS_LIGHT || pass->kind == PASS_LIGHT_GROUPS) {
             for (uint32_t k = 0; k < pass->floats; k += 3, channels += 3)
                 vec_store(channels, vec_scale(transform_vector(response, vec_load(from + k)), 1 / weight));
-        } else {
+        } else if (pass->kind != PASS_REMOVED) {
             for (uint32_t k = 0; k < pass->floats; ++k)
                 *channels++ = (float)(from[k] / (pass->filter == PASS_FILTERED ? weight : 1));
         }

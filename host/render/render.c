@@ -11,17 +11,36 @@ static double lap(double *mark)
 }
 
 static bool expose(const Scene *scene, const Settings *settings, DeviceScene *packed, Progress progress,
-                   Picture *picture, PathCounts *counts, Error *error)
+                   Picture *picture, RenderFigures *figures, Error *error)
 {
     Frame frame = describe_frame(scene, settings, packed->origin);
     float *sums = ALLOCATE(float, (size_t)frame.film.width *frame.film.height *frame.film.pixel_floats, error);
     if (!sums || !describe_picture(scene, settings, &frame.film, picture, error) ||
-        !trace_paths(packed, frame, settings->samples, progress, sums, counts, error)) {
+        !trace_paths(packed, frame, settings->samples, progress, sums, &figures->counts, error) ||
+        !measure_clamping(&frame.film, sums, settings->reports_clamp, &figures->clamping, error)) {
         free(sums);
         return false;
     }
     develop_film(scene, settings, &frame.film, sums, picture);
     return true;
+}
+
+// The pilot is too short to show progress of its own, but it can be stopped.
+static bool stay_at_start(void *user, Stage stage, double done)
+{
+    (void)done;
+    const Progress *progress = user;
+    return !progress->handler || progress->handler(progress->user, stage, 0);
+}
+
+static bool settle_clamp(const Scene *scene, Settings *settings, DeviceScene *packed, Progress progress,
+                         ClampFigures *figures, Error *error)
+{
+    bool done = !(settings->finds_clamp || settings->reports_clamp) ||
+                run_pilot(scene, settings, packed, (Progress){stay_at_start, &progress, NULL}, &figures->curve, error);
+    figures->clamp_indirect = settings->clamp_indirect =
+        settings->finds_clamp ? figures->curve.chosen : settings->clamp_indirect;
+    return done;
 }
 
 bool render_scene(const Scene *scene, const Settings *settings, Device *device, Profile profile, Progress progress,
@@ -36,7 +55,9 @@ bool render_scene(const Scene *scene, const Settings *settings, Device *device, 
                                .compile_seconds = packed.compile_seconds,
                                .geometry_bytes = packed.geometry_bytes,
                                .micropolygons = packed.micropolygons};
-    done = done && expose(scene, settings, &packed, progress, picture, &figures->counts, error);
+    Settings settled = *settings;
+    done = done && settle_clamp(scene, &settled, &packed, progress, &figures->clamping, error) &&
+           expose(scene, &settled, &packed, progress, picture, figures, error);
     figures->render_seconds = lap(&mark);
     figures->rediced_micropolygons = packed.cache.micropolygons;
     figures->kernels_compiled = packed.kernels_compiled;

@@ -3,10 +3,11 @@
 #define TESSERA_RENDER_RENDER_H
 
 #include "image/picture.h"
-#include "render/wavefront.h"
+#include "render/clamping.h"
 
 typedef struct {
     PathCounts counts;
+    ClampFigures clamping;
     uint32_t kernels_compiled;
     double geometry_seconds, compile_seconds, render_seconds;
     size_t geometry_bytes;

@@ -56,6 +56,7 @@ typedef struct {
     Filter filter;
     bool has_jitter, is_transparent, samples_all_lights;
     double clamp_direct, clamp_indirect, max_component; // 0 is off
+    bool finds_clamp, reports_clamp;                    // the first in place of clamp_indirect
     double iso, white_temperature;                      // a temperature of 0 keeps colours as they are
     uint32_t passes;                                    // a bit for each PASS_ kind before PASS_EXPORT
     ExportPass exports[MAX_EXPORT_PASSES];

@@ -102,6 +102,36 @@ INLINE void retire_mattes(const Group *group, FilmPass pass, global float *sums)
     }
 }
 
+// What is not a number was never light.
+INLINE float removed_light(const Group *group)
+{
+    float sum = 0;
+    for (uint k = 0; k < group->count; ++k) {
+        global const float4 *slot = group_slot(group, k);
+        float2 cut = (float2)(average(slot[SLOT_DIRECT].xyz), average(slot[SLOT_INDIRECT].xyz)) *
+                     (slot[SLOT_INDIRECT].w - group->factors[k]);
+        sum += is_finite(cut.x + cut.y) ? cut.x + cut.y : 0;
+    }
+    return sum;
+}
+
+INLINE void retire_spread(const Group *group, global float *sums)
+{
+    float highest = exp2((float)(SPREAD_LOWEST_POWER + SPREAD_BINS / SPREAD_BINS_A_POWER));
+    for (uint k = 0; k < group->count; ++k) {
+        global const float4 *slot = group_slot(group, k);
+        float exposure = group->frame->film.exposure;
+        float direct =
+            min1(average(abs3(scaled_light(slot[SLOT_DIRECT].xyz, group->factors[k].x))) * exposure, highest);
+        float indirect =
+            min1(average(abs3(scaled_light(slot[SLOT_INDIRECT].xyz, group->factors[k].y))) * exposure, highest);
+        float place = (log2(indirect + 1e-30F) - SPREAD_LOWEST_POWER) * SPREAD_BINS_A_POWER;
+        add_to_film(sums + SPREAD_DIRECT, (float4)(direct, direct * direct, 0, 0), 2);
+        add_to_film(sums + SPREAD_FIRST_BIN + 3 * (size_t)(int)clamp1(place, 0, SPREAD_BINS - 1),
+                    (float4)(1, indirect, indirect * indirect, 0), 3);
+    }
+}
+
 INLINE void retire_pass(const Group *group, FilmPass pass, bool is_first_group, global float *sums)
 {
     if (pass.kind == PASS_LIGHT) {
@@ -110,6 +140,10 @@ INLINE void retire_pass(const Group *group, FilmPass pass, bool is_first_group, 
         retire_light_groups(group, pass, sums);
     } else if (pass.kind == PASS_CRYPTOMATTE) {
         retire_mattes(group, pass, sums);
+    } else if (pass.kind == PASS_REMOVED) {
+        *sums += removed_light(group);
+    } else if (pass.kind == PASS_SPREAD) {
+        retire_spread(group, sums);
     } else if (pass.kind == PASS_SAMPLES) {
         *sums += (float)group->count;
     } else if (pass.filter == PASS_UNFILTERED) {

@@ -36,6 +36,10 @@ enum {
     PASS_LIGHT,
     PASS_LIGHT_GROUPS, // in a slot, the direct and the indirect light of each
     PASS_CRYPTOMATTE,
+    // These two are for the host, and no part of the picture.
+    PASS_REMOVED, // by the clamps
+    PASS_SPREAD,
+
     PASS_EXPORT,
     MAX_EXPORT_PASSES = 24,
     MAX_PASSES = PASS_EXPORT + MAX_EXPORT_PASSES,
@@ -57,6 +61,11 @@ enum {
     LEDGER_FIELDS,
 };
 
+// A pixel of the pilot: the sum of its samples' direct light and of its square, then a histogram of their indirect
+// light. A bin has a count, a sum, and a sum of squares. All is after the film's exposure.
+enum { SPREAD_DIRECT, SPREAD_DIRECT_SQUARES, SPREAD_FIRST_BIN };
+enum { SPREAD_LOWEST_POWER = -16, SPREAD_BINS_A_POWER = 4, SPREAD_BINS = 44 * SPREAD_BINS_A_POWER };
+
 // A path counts its diffuse, glossy and transmission bounces in ten bits each, of which the highest says "too many".
 enum { LOBE_LIMITS = 3, LOBE_COUNT_BITS = 10, MAX_LOBE_LIMIT = 511, LOBE_LIMIT_BITS = 0x20080200 };
 
@@ -76,6 +85,7 @@ typedef struct {
     u32 pass_count;
     u32 is_transparent;
     float clamp_direct, clamp_indirect, max_component; // 0 is off
+    float exposure;
     u32 has_fog;
     u32 fields[PASS_EXPORT]; // as in each kind's FilmPass; 0 if it is off
     FilmPass passes[MAX_PASSES];

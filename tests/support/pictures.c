@@ -1,5 +1,7 @@
 #include "support/pictures.h"
 
+#include "api/internal.h"
+
 #include <string.h>
 
 TesseraOptions test_options(int64_t samples)
@@ -23,7 +25,11 @@ Shot shoot_file(const char *path, TesseraOptions options)
     Shot shot = {.stats = tessera_picture_stats(picture)};
     const float *values = tessera_picture_channel(picture, "R", &shot.stride);
     shot.pixels = (size_t)shot.stats.width * shot.stats.height;
-    shot.values = memcpy(SCRATCH(float, shot.pixels *shot.stride), values, shot.pixels * shot.stride * sizeof *values);
+    shot.values =
+        memcpy(SCRATCH(float, (shot.pixels + 1) * shot.stride), values, shot.pixels * shot.stride * sizeof *values);
+    shot.names = SCRATCH(const char *, shot.stride);
+    for (size_t k = 0; k < shot.stride; ++k)
+        shot.names[k] = text("%s", picture->picture.channels[k].name);
     tessera_free_picture(picture);
     tessera_free_scene(scene);
     for (size_t i = 0; i < shot.pixels * shot.stride; ++i)
@@ -42,6 +48,17 @@ Vec3 colour_at(Shot shot, double x, double y)
 {
     return vec_load(
         pixel_of(shot, (size_t)((x + 1) / 2 * shot.stats.width), (size_t)((1 - y) / 2 * shot.stats.height)));
+}
+
+Shot from_channel(Shot shot, const char *name)
+{
+    size_t position = 0;
+    while (position < shot.stride && strcmp(shot.names[position], name) != 0)
+        ++position;
+    if (position == shot.stride)
+        fail_msg("there is no channel %s", name);
+    shot.values += position;
+    return shot;
 }
 
 Vec3 mean_of(Shot shot)

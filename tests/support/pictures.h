@@ -26,6 +26,7 @@ typedef struct {
     TesseraStats stats;
     size_t pixels, stride;
     float *values; // R, G, B, A and the passes
+    const char **names;
 } Shot;
 
 // 32 x 32 pixels, a box filter, and no warning allowed.
@@ -43,6 +44,8 @@ static inline const float *pixel_of(Shot shot, size_t x, size_t y)
 // The pixel that ORTHO puts at this point.
 Vec3 colour_at(Shot shot, double x, double y);
 Vec3 mean_of(Shot shot);
+// The shot from this channel on, for the two functions above. A third of a colour that is not there is anything.
+Shot from_channel(Shot shot, const char *name);
 
 // The mean absolute difference over blocks of this many pixels a side, relative to the second's mean.
 double difference(Shot a, Shot b, size_t block);

@@ -136,6 +136,7 @@ typedef enum {
     ALL_LIGHTS,
     CLAMP_DIRECT,
     CLAMP_INDIRECT,
+    CLAMP_REPORT,
     PASSES,
     DEVICE,
     PROFILE,
@@ -174,7 +175,10 @@ static const struct {
                         "most memory for diced geometry, as 512M or 8G (what fits the device)"},
     [ALL_LIGHTS] = {"all-lights", NULL, "send a shadow ray to every light at each hit, not to one"},
     [CLAMP_DIRECT] = {"clamp-direct", "V", "cap the mean of R, G and B in a sample's direct light (0: off)"},
-    [CLAMP_INDIRECT] = {"clamp-indirect", "V", "the same for light that bounced more than once (0: off)"},
+    [CLAMP_INDIRECT] = {"clamp-indirect", "V|auto",
+                        "the same for light that bounced more than once; auto finds a value (0: off)"},
+    [CLAMP_REPORT] = {"clamp-report", "FILE.png",
+                      "chart light lost and noise against the indirect clamp, and map the loss"},
     [PASSES] = {"passes", "LIST",
                 "more layers in an EXR: light, lightgroups, albedo, normal, depth, position, uv, motion, ao, "
                 "cryptomatte, samples, a shader's export"},
@@ -214,7 +218,10 @@ static bool set_option(Job *job, Option option, const char *text)
     case GEOMETRY_CACHE: return set_geometry_cache(job, text);
     case ALL_LIGHTS: return options->all_lights = true;
     case CLAMP_DIRECT: return parse_numbers(text, "", false, &options->clamp_direct, 1);
-    case CLAMP_INDIRECT: return parse_numbers(text, "", false, &options->clamp_indirect, 1);
+    case CLAMP_INDIRECT:
+        options->clamp_indirect = TESSERA_AUTOMATIC;
+        return strcmp(text, "auto") == 0 || parse_numbers(text, "", false, &options->clamp_indirect, 1);
+    case CLAMP_REPORT: return options->clamp_report = *(job->clamp_report = text);
     case PASSES: return *(options->passes = text);
     case DEVICE: return *(options->device = text);
     case PROFILE: return set_profile(job, text);

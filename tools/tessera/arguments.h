@@ -12,7 +12,7 @@ typedef struct {
     const char *outputs[MAX_OUTPUTS];
     size_t output_count;
     TesseraBitDepth depth;
-    const char *stats;
+    const char *stats, *clamp_report;
     bool is_quiet, wants_help;
 } Job;
 

@@ -74,12 +74,16 @@ static int check_outputs(const Job *job)
         const char *other = i < job->output_count ? job->outputs[i] : job->scene;
         if (job->stats && is_same_file(job->stats, other))
             return refuse_usage("render", "--stats would overwrite %s", other);
+        if (job->clamp_report && is_same_file(job->clamp_report, other))
+            return refuse_usage("render", "--clamp-report would overwrite %s", other);
         has_layers |= stem_length(other, strlen(other), ".exr") < strlen(other);
     }
     if (job->options.passes && job->output_count && !has_layers)
         return refuse_usage("render", "--passes needs an .exr output to hold them");
     TesseraError error;
     TesseraStatus status = job->stats ? tessera_check_stats_path(job->stats, &error) : TESSERA_OK;
+    if (job->clamp_report && status == TESSERA_OK)
+        status = tessera_check_picture_path(job->clamp_report, TESSERA_FORMAT_DEPTH, &error);
     for (size_t i = 0; i < job->output_count && status == TESSERA_OK; ++i)
         status = tessera_check_picture_path(job->outputs[i], job->depth, &error);
     return report(status, &error);
@@ -97,6 +101,9 @@ static int save(const Job *job, const TesseraPicture *picture, double start)
             fprintf(stderr, "Saved: '%s'\n", job->outputs[i]);
         status = status ? status : saved;
     }
+    int drawn =
+        job->clamp_report ? report(tessera_save_clamp_report(picture, job->clamp_report, &error), &error) : TESSERA_OK;
+    status = status ? status : drawn;
     int saved = job->stats ? report(tessera_save_stats(picture, seconds_now() - start, job->stats, &error), &error)
                            : TESSERA_OK;
     return status ? status : saved;
@@ -125,6 +132,10 @@ static int render(Job *job, const TesseraScene *scene, double start)
     if (!job->is_quiet)
         fprintf(stderr, "Rendered %u x %u at %u spp in %.2f s (%.1f M paths/s) on %s\n", stats.width, stats.height,
                 stats.samples, stats.render_seconds, (double)stats.paths / stats.render_seconds / 1e6, stats.device);
+    if (!job->is_quiet && stats.found_clamp)
+        fprintf(stderr, "Found --clamp-indirect %g\n", stats.clamp_indirect);
+    if (!job->is_quiet && stats.is_clamped)
+        fprintf(stderr, "Clamping removed %.2f%% of the light\n", 100 * stats.clamped_share);
     int saved = save(job, picture, start);
     tessera_free_picture(picture);
     return saved;

@@ -176,7 +176,10 @@ void read_integrator(Parser *parser)
     Parameters *parameters = &parser->parameters;
     settings->max_depth = get_integer(parameters, "maxdepth", default_settings().max_depth, 0, MAX_PATH_DEPTH);
     settings->clamp_direct = get_float(parameters, "clampdirect", 0, 0, FLT_MAX);
-    settings->clamp_indirect = get_float(parameters, "clampindirect", 0, 0, FLT_MAX);
+    const Parameter *clamp = find_parameter(parameters, "clampindirect", ANY_NUMBER | 1 << TYPE_STRING);
+    settings->finds_clamp =
+        clamp && clamp->type == TYPE_STRING && get_choice(parameters, "clampindirect", "auto", 0) == 0;
+    settings->clamp_indirect = settings->finds_clamp ? 0 : get_float(parameters, "clampindirect", 0, 0, FLT_MAX);
     settings->shading_samples = get_shading_samples(parser, default_settings().shading_samples);
     static const char *const limits[LOBE_LIMITS] = {"maxdiffuse", "maxglossy", "maxtransmission"};
     for (int k = 0; k < LOBE_LIMITS; ++k)
