@@ -18,8 +18,15 @@ static const uint8_t QUARTERS[4][3] = {{255, 0, 0}, {0, 255, 0}, {0, 0, 255}, {1
 static void save_half_exr(const char *path, const float *pixel, float primaries_shift)
 {
     ExrChannel channels[] = {{"R", pixel, 0, true}, {"G", pixel + 1, 0, true}, {"B", pixel + 2, 0, true}};
-    ExrPicture picture = {3,        3, 0, 0, 3, 3, {{0.64F, 0.33F}, {0.3F, 0.6F}, {0.15F, 0.06F}, {0.3127F, 0.329F}},
-                          channels, 3};
+    ExrPicture picture = {3,
+                          3,
+                          0,
+                          0,
+                          3,
+                          3,
+                          {{0.64F, 0.33F}, {0.3F, 0.6F}, {0.15F, 0.06F}, {0.3127F, 0.329F}},
+                          channels,
+                          .channel_count = 3};
     picture.chromaticities[2][1] += primaries_shift;
     char *bytes = NULL, problem[EXR_PROBLEM_SIZE];
     size_t size = 0;

@@ -18,6 +18,7 @@ struct TesseraPicture {
     Picture picture;
     TesseraStats stats;
     ClampFigures clamping;
+    int64_t threads; // the options' limit, which holds for saving too
 };
 
 // Hands an outcome to the caller.
@@ -26,6 +27,12 @@ TesseraStatus publish(const Error *outcome, TesseraError *error);
 bool check_options(const TesseraOptions *options, Error *error);
 bool apply_options(const TesseraOptions *options, const Scene *scene, Settings *settings, Error *error);
 Engine chosen_engine(const TesseraOptions *options, const Scene *scene);
+
+bool check_view(TesseraView view, double exposure, Error *error);
+
+// Gives a rendered picture its header and its view.
+bool finish_picture(const Scene *scene, const Settings *settings, const TesseraOptions *options,
+                    TesseraPicture *picture, Error *error);
 
 // Warns of the surface shaders that set nothing for this engine to show.
 bool warn_of_black_shaders(const Scene *scene, Engine engine, Warnings *warnings, Error *error);

@@ -124,6 +124,7 @@ bool check_options(const TesseraOptions *options, Error *error)
            check_range("shading-samples", options->shading_samples, LEAST_SHADING_SAMPLES, MAX_SHADING_SAMPLES,
                        error) &&
            check_range("geometry-cache", (double)options->geometry_cache, 0, 1e18, error) &&
+           check_view(options->view, options->exposure, error) &&
            check_range("threads", (double)options->threads, 0, 65536, error);
 }
 

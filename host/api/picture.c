@@ -1,19 +1,48 @@
 #include "api/internal.h"
 
 #include "base/file.h"
+#include "image/write.h"
 #include "render/clamp_report.h"
+#include "render/header.h"
 
 #include <cJSON.h>
 #include <string.h>
 
-_Static_assert((int)TESSERA_FLOAT == (int)DEPTH_FLOAT, "the same values");
+_Static_assert((int)TESSERA_FILMIC_VIEW == (int)VIEW_FILMIC, "the same values");
+
+bool check_view(TesseraView view, double exposure, Error *error)
+{
+    if (view > TESSERA_FILMIC_VIEW)
+        return FAIL(error, STATUS_BAD_OPTION, "the view is not one of its enumeration");
+    return fabs(exposure) <= MAX_EXPOSURE ||
+           FAIL(error, STATUS_BAD_OPTION, "the exposure must be from -%d to %d stops, not %g", MAX_EXPOSURE,
+                MAX_EXPOSURE, exposure);
+}
+
+bool finish_picture(const Scene *scene, const Settings *settings, const TesseraOptions *options,
+                    TesseraPicture *picture, Error *error)
+{
+    picture->picture.view = (View){(ViewKind)options->view, options->exposure};
+    picture->threads = options->threads;
+    Settings used = *settings;
+    used.clamp_indirect = picture->stats.clamp_indirect; // which the render may have found itself
+    return describe_render(scene, &used, &picture->picture, error);
+}
+
+TesseraStatus tessera_set_picture_view(TesseraPicture *picture, TesseraView view, double exposure, TesseraError *error)
+{
+    Error outcome = {0};
+    if (check_view(view, exposure, &outcome))
+        picture->picture.view = (View){(ViewKind)view, exposure};
+    return publish(&outcome, error);
+}
 
 TesseraStats tessera_picture_stats(const TesseraPicture *picture) { return picture->stats; }
 
 void tessera_free_picture(TesseraPicture *picture)
 {
     if (picture) {
-        free(picture->picture.values);
+        free_picture(&picture->picture);
         free(picture->clamping.map);
     }
     free(picture);
@@ -22,27 +51,8 @@ void tessera_free_picture(TesseraPicture *picture)
 const float *tessera_picture_channel(const TesseraPicture *picture, const char *name, size_t *stride)
 {
     *stride = picture->picture.channel_count;
-    for (size_t c = 0; c < *stride; ++c)
-        if (strcmp(picture->picture.channels[c].name, name) == 0)
-            return picture->picture.values + c;
-    return NULL;
-}
-
-bool tessera_is_picture_name(const char *path) { return is_picture_name(path); }
-
-TesseraStatus tessera_check_picture_path(const char *path, TesseraBitDepth depth, TesseraError *error)
-{
-    Error outcome = {0};
-    check_picture_path(path, (BitDepth)depth, &outcome);
-    return publish(&outcome, error);
-}
-
-TesseraStatus tessera_save_picture(const TesseraPicture *picture, const char *path, TesseraBitDepth depth,
-                                   TesseraError *error)
-{
-    Error outcome = {0};
-    write_picture(&picture->picture, path, (BitDepth)depth, &outcome);
-    return publish(&outcome, error);
+    int channel = find_channel(&picture->picture, name);
+    return channel < 0 ? NULL : picture->picture.values + channel;
 }
 
 TesseraStatus tessera_check_stats_path(const char *path, TesseraError *error)
@@ -61,7 +71,7 @@ TesseraStatus tessera_save_clamp_report(const TesseraPicture *picture, const cha
                   "there is no clamp report, since the render's options did not ask for one");
     else if (draw_clamp_report(&picture->clamping, &report, &outcome))
         write_picture(&report, path, DEPTH_DEFAULT, &outcome);
-    free(report.values);
+    free_picture(&report);
     return publish(&outcome, error);
 }
 

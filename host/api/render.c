@@ -108,7 +108,8 @@ TesseraStatus tessera_render(const TesseraScene *scene, const TesseraOptions *op
     Device device = {0};
     int threads = limit_threads(options->threads);
     if (!open_chosen_device(options, &device, &outcome) ||
-        !render_on(&device, scene, &settings, *options, *picture, &outcome)) {
+        !render_on(&device, scene, &settings, *options, *picture, &outcome) ||
+        !finish_picture(&scene->scene, &settings, options, *picture, &outcome)) {
         tessera_free_picture(*picture);
         *picture = NULL;
     }

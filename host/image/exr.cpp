@@ -3,14 +3,19 @@
 #include <ImfChannelList.h>
 #include <ImfFrameBuffer.h>
 #include <ImfInputFile.h>
+#include <ImfIntAttribute.h>
 #include <ImfOutputFile.h>
 #include <ImfStandardAttributes.h>
 #include <ImfStdIO.h>
+#include <ImfThreading.h>
 
+#include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
+#include <mutex>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 namespace
@@ -66,30 +71,117 @@ void decode(const char *bytes, size_t size, ExrFacts *facts, char *texels)
     file.readPixels(window.min.y, window.max.y);
 }
 
-std::string encode(const ExrPicture &picture)
+// Gathers a file in a block from malloc, which the caller can take without a copy.
+class MemoryStream : public Imf::OStream
+{
+    char *bytes = nullptr;
+    size_t size = 0, capacity = 0, position = 0;
+
+  public:
+    MemoryStream() : Imf::OStream("memory") {}
+    ~MemoryStream() override { std::free(bytes); }
+    uint64_t tellp() override { return position; }
+    void seekp(uint64_t to) override { position = to; }
+    void write(const char from[], int count) override
+    {
+        const size_t end = position + count;
+        if (end > capacity) {
+            void *grown = std::realloc(bytes, 2 * end);
+            if (!grown)
+                throw std::bad_alloc();
+            bytes = static_cast<char *>(grown);
+            capacity = 2 * end;
+        }
+        std::copy_n(from, count, bytes + position);
+        position = end;
+        size = std::max(size, end);
+    }
+    char *take(size_t *taken)
+    {
+        *taken = size;
+        return std::exchange(bytes, nullptr);
+    }
+};
+
+// OpenEXR has one pool of threads for the process. It is filled for a while, unless the program has filled it.
+class Workers
+{
+    static inline std::mutex turn;
+    const std::lock_guard<std::mutex> lock{turn};
+    const bool are_ours;
+
+  public:
+    explicit Workers(int count) : are_ours(count > 1 && Imf::globalThreadCount() == 0)
+    {
+        if (are_ours)
+            Imf::setGlobalThreadCount(count);
+    }
+    ~Workers()
+    {
+        if (are_ours)
+            Imf::setGlobalThreadCount(0);
+    }
+};
+
+void add_attribute(Imf::Header &header, const ExrAttribute &attribute)
+{
+    switch (attribute.kind) {
+    case EXR_TEXT: return header.insert(attribute.name, Imf::StringAttribute(attribute.text));
+    case EXR_INTEGER: return header.insert(attribute.name, Imf::IntAttribute(attribute.integer));
+    case EXR_NUMBER: return header.insert(attribute.name, Imf::FloatAttribute(attribute.number));
+    case EXR_MATRIX: return header.insert(attribute.name, Imf::M44fAttribute(Imath::M44f(attribute.matrix)));
+    }
+}
+
+Imf::Header make_header(const ExrPicture &picture)
 {
     const Imath::Box2i window({picture.x, picture.y}, {picture.x + picture.width - 1, picture.y + picture.height - 1});
     Imf::Header header(Imath::Box2i({0, 0}, {picture.full_width - 1, picture.full_height - 1}), window);
+    header.compression() = Imf::ZIP_COMPRESSION;
     const auto xy = [&](int k) { return Imath::V2f(picture.chromaticities[k][0], picture.chromaticities[k][1]); };
     Imf::addChromaticities(header, Imf::Chromaticities(xy(0), xy(1), xy(2), xy(3)));
+    for (size_t c = 0; c < picture.channel_count; ++c)
+        header.channels().insert(picture.channels[c].name,
+                                 Imf::Channel(picture.channels[c].is_half ? Imf::HALF : Imf::FLOAT));
+    for (size_t k = 0; k < picture.attribute_count; ++k)
+        add_attribute(header, picture.attributes[k]);
+    return header;
+}
+
+// `halves` keeps the values that have to be converted.
+Imf::FrameBuffer describe_rows(const ExrPicture &picture, int first, int count, std::vector<half> &halves)
+{
+    const Imath::Box2i window({picture.x, picture.y + first},
+                              {picture.x + picture.width - 1, picture.y + first + count - 1});
+    const size_t width = picture.width, start = first * width, pixels = count * width;
+    const ExrChannel *end = picture.channels + picture.channel_count;
+    halves.resize(pixels * std::count_if(picture.channels, end, [](const ExrChannel &c) { return c.is_half; }));
     Imf::FrameBuffer buffer;
-    std::vector<std::vector<half>> halves(picture.channel_count);
-    for (size_t c = 0; c < picture.channel_count; ++c) {
-        const ExrChannel &channel = picture.channels[c];
-        for (size_t i = 0; channel.is_half && i < static_cast<size_t>(picture.width) * picture.height; ++i)
-            halves[c].emplace_back(std::max(-65504.0F, std::min(channel.values[i * channel.stride], 65504.0F)));
-        header.channels().insert(channel.name, Imf::Channel(channel.is_half ? Imf::HALF : Imf::FLOAT));
-        buffer.insert(channel.name, channel.is_half ? Imf::Slice::Make(Imf::HALF, halves[c].data(), window)
-                                                    : Imf::Slice::Make(Imf::FLOAT, channel.values, window,
-                                                                       channel.stride * sizeof(float)));
+    half *to = halves.data();
+    for (const ExrChannel *channel = picture.channels; channel < end; ++channel) {
+        const float *from = channel->values + start * channel->stride;
+        if (!channel->is_half) {
+            buffer.insert(channel->name, Imf::Slice::Make(Imf::FLOAT, from, window, channel->stride * sizeof(float)));
+            continue;
+        }
+        buffer.insert(channel->name, Imf::Slice::Make(Imf::HALF, to, window));
+        for (size_t i = 0; i < pixels; ++i, from += channel->stride)
+            *to++ = std::isnan(*from) ? 0 : std::clamp(*from, -65504.0F, 65504.0F);
     }
-    Imf::StdOSStream stream;
-    {
-        Imf::OutputFile file(stream, header);
-        file.setFrameBuffer(buffer);
-        file.writePixels(picture.height);
+    return buffer;
+}
+
+void encode(const ExrPicture &picture, MemoryStream &stream)
+{
+    const Workers workers(picture.threads);
+    Imf::OutputFile file(stream, make_header(picture), picture.threads);
+    std::vector<half> halves;
+    const int step = 16 * 4 * std::max(picture.threads, 1); // a few of ZIP's blocks for each thread
+    for (int y = 0; y < picture.height; y += step) {
+        const int count = std::min(step, picture.height - y);
+        file.setFrameBuffer(describe_rows(picture, y, count, halves));
+        file.writePixels(count);
     }
-    return stream.str();
 }
 
 template <typename Work> bool attempt(char *problem, Work work)
@@ -113,11 +205,8 @@ bool exr_decode(const char *bytes, size_t size, ExrFacts *facts, void *texels, c
 bool exr_encode(const ExrPicture *picture, char **bytes, size_t *size, char problem[EXR_PROBLEM_SIZE])
 {
     return attempt(problem, [&] {
-        const std::string encoded = encode(*picture);
-        *size = encoded.size();
-        *bytes = static_cast<char *>(std::malloc(*size));
-        if (!*bytes)
-            throw std::bad_alloc();
-        std::memcpy(*bytes, encoded.data(), *size);
+        MemoryStream stream;
+        encode(*picture, stream);
+        *bytes = stream.take(size);
     });
 }

@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-enum { EXR_PROBLEM_SIZE = 512 };
+enum { EXR_PROBLEM_SIZE = 512, EXR_NAME_SIZE = 256 };
 
 typedef struct {
     int64_t width, height;
@@ -26,12 +26,26 @@ typedef struct {
     bool is_half;
 } ExrChannel;
 
+typedef enum { EXR_TEXT, EXR_INTEGER, EXR_NUMBER, EXR_MATRIX } ExrAttributeKind;
+
+typedef struct {
+    char name[EXR_NAME_SIZE];
+    ExrAttributeKind kind;
+    char *text;
+    int32_t integer;
+    float number;
+    float matrix[4][4]; // for row vectors
+} ExrAttribute;
+
 typedef struct {
     int full_width, full_height;
     int x, y, width, height; // the data window
     float chromaticities[4][2];
     const ExrChannel *channels;
     size_t channel_count;
+    const ExrAttribute *attributes;
+    size_t attribute_count;
+    int threads; // that compress
 } ExrPicture;
 
 // Fills `facts`, and `texels` too unless it is NULL. On failure `problem` says why.

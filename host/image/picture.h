@@ -1,9 +1,12 @@
-// A rendered picture, and the files that it is saved as.
+// A rendered picture, and what its files say about it.
 #ifndef TESSERA_IMAGE_PICTURE_H
 #define TESSERA_IMAGE_PICTURE_H
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "image/colour.h"
+#include "image/exr.h"
+#include "image/view.h"
 
 #include <stddef.h>
 
@@ -20,19 +23,26 @@ typedef struct {
     // Linear, premultiplied R, G, B and A come first.
     PictureChannel channels[PICTURE_MAX_CHANNELS];
     uint32_t channel_count;
-    float *values; // pixel after pixel from the top left; release with free
+    float *values; // pixel after pixel from the top left
     ColourSpace space;
     bool is_transparent;
+    View view;
+    ARRAY(ExrAttribute) attributes;
 } Picture;
 
-typedef enum { DEPTH_DEFAULT, DEPTH_8, DEPTH_16, DEPTH_HALF, DEPTH_FLOAT } BitDepth;
+// Releases the values and the attributes, and leaves an empty picture.
+void free_picture(Picture *picture);
 
-// Whether the name's extension is that of a format that can be written.
-bool is_picture_name(const char *path);
+// Its position in a pixel, or -1.
+int find_channel(const Picture *picture, const char *name);
 
-// Finds out, before the work is done, what would stop write_picture.
-bool check_picture_path(const char *path, BitDepth depth, Error *error);
+// These copy an attribute for an EXR's header, in place of any other of its name. A name has 1 to 255 bytes.
+bool add_picture_text(Picture *picture, const char *name, const char *text, Error *error);
+bool add_picture_integer(Picture *picture, const char *name, int32_t value, Error *error);
+bool add_picture_number(Picture *picture, const char *name, double value, Error *error);
 
-bool write_picture(const Picture *picture, const char *path, BitDepth depth, Error *error);
+// The matrix transforms column vectors, and `last_row` gives their w.
+bool add_picture_matrix(Picture *picture, const char *name, const Transform *upper_rows, const double last_row[4],
+                        Error *error);
 
 #endif

@@ -33,6 +33,7 @@ typedef enum { TESSERA_SCENE_FILTER, TESSERA_BOX, TESSERA_TRIANGLE, TESSERA_GAUS
 typedef enum { TESSERA_DEVICE_PROFILE, TESSERA_CPU_PROFILE, TESSERA_GPU_PROFILE } TesseraProfile;
 typedef enum { TESSERA_SCENE_CROP, TESSERA_CROP_PIXELS, TESSERA_CROP_SHARES } TesseraCropUnit;
 typedef enum { TESSERA_FORMAT_DEPTH, TESSERA_8_BIT, TESSERA_16_BIT, TESSERA_HALF, TESSERA_FLOAT } TesseraBitDepth;
+typedef enum { TESSERA_SRGB_VIEW, TESSERA_FILMIC_VIEW } TesseraView;
 
 // In a number of the options: take the scene's value.
 #define TESSERA_FROM_SCENE (-1)
@@ -56,6 +57,10 @@ typedef struct {
     double ao, ao_distance;
     double shading_samples; // micropolygons in a pixel's area
     int64_t geometry_cache; // most bytes of diced geometry; 0 is what fits the device
+
+    // How files of 8 and 16 bits show the light. Linear files and the picture's channels hold it as it is.
+    TesseraView view;
+    double exposure; // in stops
 
     const char *device; // an index, part of a name, "gpu" or "cpu"; NULL takes TESSERA_DEVICE or the best one
     TesseraProfile profile;
@@ -135,7 +140,16 @@ bool tessera_is_picture_name(const char *path);
 // Finds out, before rendering, what would stop the picture from being saved there.
 TesseraStatus tessera_check_picture_path(const char *path, TesseraBitDepth depth, TesseraError *error);
 
-// The extension picks the format. The file appears whole or not at all.
+// The same for all of a job's files. It also refuses a depth that none of their formats has and, unless `scene` is
+// NULL, a size that one cannot hold; and it then warns of a view or an exposure that none would show.
+TesseraStatus tessera_check_outputs(const TesseraScene *scene, const TesseraOptions *options, const char *const *paths,
+                                    size_t count, TesseraBitDepth depth, TesseraError *error);
+
+// Replaces the view and the exposure that the picture was rendered with, for the files that are saved from now on.
+TesseraStatus tessera_set_picture_view(TesseraPicture *picture, TesseraView view, double exposure, TesseraError *error);
+
+// The extension picks the format, which takes its usual depth if it lacks this one. The file appears whole or not
+// at all.
 TesseraStatus tessera_save_picture(const TesseraPicture *picture, const char *path, TesseraBitDepth depth,
                                    TesseraError *error);
 

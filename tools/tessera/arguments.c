@@ -68,6 +68,20 @@ static bool set_bit_depth(Job *job, const char *text)
     return job->depth != TESSERA_FORMAT_DEPTH;
 }
 
+static bool set_exposure(Job *job, const char *text)
+{
+    char *end = NULL;
+    job->options.exposure = strtod(text, &end);
+    return end != text && !*end;
+}
+
+static bool set_view(Job *job, const char *text)
+{
+    int view = CHOICE(text, "srgb", "filmic");
+    job->options.view = view < 0 ? TESSERA_SRGB_VIEW : (TesseraView)view;
+    return view >= 0;
+}
+
 static bool set_resolution(Job *job, const char *text)
 {
     double size[2];
@@ -116,6 +130,8 @@ typedef enum {
     OUTPUT,
     OUTFILE,
     BIT_DEPTH,
+    EXPOSURE,
+    VIEW,
     RESOLUTION,
     SAMPLES,
     SEED,
@@ -151,9 +167,13 @@ typedef enum {
 static const struct {
     const char *name, *value, *help;
 } OPTIONS[OPTION_COUNT] = {
-    [OUTPUT] = {"output", "FILE", "or -o: an .exr or .png to write; repeatable (the Film's filename, else SCENE.png)"},
+    [OUTPUT] = {"output", "FILE",
+                "or -o: .exr .png .tif .jpg .hdr or .pfm; repeatable (the Film's filename, else SCENE.png)"},
     [OUTFILE] = {"outfile", "FILE", "pbrt's name for -o"},
-    [BIT_DEPTH] = {"bit-depth", "8|16|half|float", "of colour in the output (float for EXR, 8 for PNG)"},
+    [BIT_DEPTH] = {"bit-depth", "8|16|half|float",
+                   "of colour, in each output whose format has it (float for EXR, else 8)"},
+    [EXPOSURE] = {"exposure", "STOPS", "brighten files of 8 and 16 bits, or darken them if negative (0)"},
+    [VIEW] = {"view", "srgb|filmic", "in those files, clip highlights or roll them off (srgb)"},
     [RESOLUTION] = {"res", "WxH", "the image's size in pixels"},
     [SAMPLES] = {"spp", "N", "samples a pixel"},
     [SEED] = {"seed", "N", "another seed gives other noise"},
@@ -198,6 +218,8 @@ static bool set_option(Job *job, Option option, const char *text)
     case OUTPUT:
     case OUTFILE: return set_output(job, text);
     case BIT_DEPTH: return set_bit_depth(job, text);
+    case EXPOSURE: return set_exposure(job, text);
+    case VIEW: return set_view(job, text);
     case RESOLUTION: return set_resolution(job, text);
     case SAMPLES: return parse_whole(text, &options->samples);
     case SEED: return parse_whole(text, &options->seed);

@@ -7,7 +7,7 @@
 static const char USAGE[] = "Usage: tessera COMMAND [OPTION]...\n"
                             "A physically based renderer for any OpenCL device.\n"
                             "\n"
-                            "  render SCENE   render a pbrt scene to EXR or PNG\n"
+                            "  render SCENE   render a pbrt scene to image files\n"
                             "  check SCENE    load a scene, and list its contents and problems\n"
                             "  devices        list the OpenCL devices\n"
                             "  --version      print the version\n"

@@ -30,6 +30,8 @@ static void catch_interruptions(void)
     static const int signals[] = {SIGINT, SIGTERM};
     for (size_t i = 0; i < sizeof signals / sizeof *signals; ++i)
         sigaction(signals[i], &(struct sigaction){.sa_handler = interrupt, .sa_flags = SA_RESTART}, NULL);
+    // A limit on the size of files then fails a write as a full disk does, and no temporary file is left.
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
 }
 
 // The length of a name without `extension`, or without any extension if that is NULL.
@@ -67,7 +69,8 @@ static bool is_same_file(const char *a, const char *b)
                                  first.st_dev == second.st_dev && first.st_ino == second.st_ino);
 }
 
-static int check_outputs(const Job *job)
+// `scene` is NULL for what can be found before it is loaded.
+static int check_outputs(const Job *job, const TesseraScene *scene)
 {
     bool has_layers = false;
     for (size_t i = 0; i <= job->output_count; ++i) {
@@ -84,8 +87,8 @@ static int check_outputs(const Job *job)
     TesseraStatus status = job->stats ? tessera_check_stats_path(job->stats, &error) : TESSERA_OK;
     if (job->clamp_report && status == TESSERA_OK)
         status = tessera_check_picture_path(job->clamp_report, TESSERA_FORMAT_DEPTH, &error);
-    for (size_t i = 0; i < job->output_count && status == TESSERA_OK; ++i)
-        status = tessera_check_picture_path(job->outputs[i], job->depth, &error);
+    if (status == TESSERA_OK)
+        status = tessera_check_outputs(scene, &job->options, job->outputs, job->output_count, job->depth, &error);
     return report(status, &error);
 }
 
@@ -155,14 +158,14 @@ int render_command(int count, char **arguments)
     catch_interruptions();
     TesseraError error;
     TesseraScene *scene = NULL;
-    status = status ? status : check_outputs(&job);
+    status = status ? status : check_outputs(&job, NULL);
     status = status ? status : report(tessera_load_scene(job.scene, &job.options, &scene, &error), &error);
     char name[PATH_MAX];
     if (status == TESSERA_OK && job.output_count == 0) {
         job.outputs[job.output_count++] = name;
         status = name_output(&job, tessera_scene_contents(scene).output, name);
-        status = status ? status : check_outputs(&job);
     }
+    status = status ? status : check_outputs(&job, scene);
     status = status ? status : render(&job, scene, start);
     tessera_free_scene(scene);
     return status;

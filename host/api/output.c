@@ -1,0 +1,66 @@
+#include "api/internal.h"
+
+#include "image/write.h"
+
+_Static_assert((int)TESSERA_FLOAT == (int)DEPTH_FLOAT, "the same values");
+
+bool tessera_is_picture_name(const char *path) { return is_picture_name(path); }
+
+TesseraStatus tessera_check_picture_path(const char *path, TesseraBitDepth depth, TesseraError *error)
+{
+    Error outcome = {0};
+    check_picture_path(path, (BitDepth)depth, &outcome);
+    return publish(&outcome, error);
+}
+
+static bool check_sizes(const Scene *scene, const TesseraOptions *options, const char *const *paths, size_t count,
+                        Error *error)
+{
+    Settings settings;
+    if (!apply_options(options, scene, &settings, error))
+        return false;
+    uint32_t crop[4];
+    crop_pixels(&settings, crop);
+    for (size_t i = 0; i < count; ++i)
+        if (!check_picture_size(paths[i], crop[1] - crop[0], crop[3] - crop[2], error))
+            return false;
+    return true;
+}
+
+static bool warn_of_unused_view(const TesseraOptions *options, const char *const *paths, size_t count, BitDepth depth,
+                                Error *error)
+{
+    static const char message[] =
+        "the exposure and the view change only files of 8 or 16 bits, and every output is linear";
+    bool is_unused = count > 0 && (options->view != TESSERA_SRGB_VIEW || options->exposure != 0);
+    for (size_t i = 0; i < count; ++i)
+        is_unused &= !is_for_display(paths[i], depth);
+    if (is_unused && options->strict)
+        return FAIL(error, STATUS_BAD_OPTION, "%s", message);
+    Warnings warnings = {.handler = options->on_warning, .user = options->user};
+    bool done = !is_unused || warn(&warnings, error, (Place){0}, "%s", message);
+    table_free(&warnings.seen);
+    return done;
+}
+
+TesseraStatus tessera_check_outputs(const TesseraScene *scene, const TesseraOptions *options, const char *const *paths,
+                                    size_t count, TesseraBitDepth depth, TesseraError *error)
+{
+    Error outcome = {0};
+    bool is_sound = check_picture_depth(paths, count, (BitDepth)depth, &outcome);
+    for (size_t i = 0; is_sound && i < count; ++i)
+        is_sound = check_picture_path(paths[i], (BitDepth)depth, &outcome);
+    if (is_sound && scene && check_sizes(&scene->scene, options, paths, count, &outcome))
+        warn_of_unused_view(options, paths, count, (BitDepth)depth, &outcome);
+    return publish(&outcome, error);
+}
+
+TesseraStatus tessera_save_picture(const TesseraPicture *picture, const char *path, TesseraBitDepth depth,
+                                   TesseraError *error)
+{
+    Error outcome = {0};
+    int threads = limit_threads(picture->threads);
+    write_picture(&picture->picture, path, (BitDepth)depth, &outcome);
+    limit_threads(threads);
+    return publish(&outcome, error);
+}

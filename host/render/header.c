@@ -1,0 +1,92 @@
+#include "render/header.h"
+
+#include "render/film.h"
+
+#include <stdio.h>
+
+static const double AFFINE_ROW[4] = {0, 0, 0, 1};
+
+static const char *filter_name(FilterKind kind)
+{
+    switch (kind) {
+    case FILTER_BOX: return "box";
+    case FILTER_TRIANGLE: return "triangle";
+    case FILTER_GAUSSIAN: return "gaussian";
+    }
+    return "unknown";
+}
+
+// Only those that are in force.
+static bool describe_shortcuts(const Settings *settings, Picture *picture, Error *error)
+{
+    static const char *const limits[LOBE_LIMITS] = {"tessera/maxDiffuse", "tessera/maxGlossy",
+                                                    "tessera/maxTransmission"};
+    for (size_t k = 0; k < LOBE_LIMITS; ++k)
+        if (settings->lobe_limits[k] <= MAX_LOBE_LIMIT &&
+            !add_picture_integer(picture, limits[k], (int32_t)settings->lobe_limits[k], error))
+            return false;
+    return settings->ao_factor == 0 ||
+           (add_picture_number(picture, "tessera/ao", settings->ao_factor, error) &&
+            add_picture_number(picture, "tessera/aoDistance", settings->ao_distance, error));
+}
+
+static bool describe_settings(const Settings *settings, Picture *picture, Error *error)
+{
+    char seed[16]; // as text, because the format's integers are signed
+    snprintf(seed, sizeof seed, "%u", settings->seed);
+    const char *engine = settings->engine == ENGINE_RAYTRACE ? "raytrace" : "pbrraytrace";
+    return add_picture_text(picture, "software", "Tessera " TESSERA_VERSION, error) &&
+           add_picture_text(picture, "tessera/engine", engine, error) &&
+           add_picture_integer(picture, "tessera/spp", (int32_t)settings->samples, error) &&
+           add_picture_text(picture, "tessera/seed", seed, error) &&
+           add_picture_integer(picture, "tessera/maxDepth", (int32_t)settings->max_depth, error) &&
+           add_picture_text(picture, "tessera/filter", filter_name(settings->filter.kind), error) &&
+           add_picture_number(picture, "tessera/filterWidth", 2 * settings->filter.radius[0], error) &&
+           add_picture_number(picture, "tessera/clampDirect", settings->clamp_direct, error) &&
+           add_picture_number(picture, "tessera/clampIndirect", settings->clamp_indirect, error) &&
+           add_picture_number(picture, "tessera/shadingSamples", settings->shading_samples, error) &&
+           add_picture_number(picture, "isoSpeed", settings->iso, error);
+}
+
+static bool describe_lens(const SceneCamera *camera, Picture *picture, Error *error)
+{
+    static const char *const kinds[] = {[CAMERA_PERSPECTIVE] = "perspective",
+                                        [CAMERA_ORTHOGRAPHIC] = "orthographic",
+                                        [CAMERA_EQUAL_AREA] = "equalarea",
+                                        [CAMERA_LATITUDE_LONGITUDE] = "equirectangular"};
+    return add_picture_text(picture, "tessera/camera", kinds[camera->kind], error) &&
+           add_picture_number(picture, "tessera/shutterOpen", camera->shutter_open, error) &&
+           add_picture_number(picture, "expTime", fabs(camera->shutter_close - camera->shutter_open), error) &&
+           (camera->kind != CAMERA_PERSPECTIVE ||
+            add_picture_number(picture, "tessera/fov", camera->field_of_view, error)) &&
+           (camera->lens_radius == 0 ||
+            (add_picture_number(picture, "tessera/lensRadius", camera->lens_radius, error) &&
+             add_picture_number(picture, "focus", camera->focal_distance, error)));
+}
+
+// OpenEXR's NDC run from 0 to 1 across the display window, from its top left. Their z is free: in perspective it is
+// 1 - 1 / depth here, which keeps the matrix invertible.
+static bool describe_projection(const Scene *scene, const Settings *settings, const Transform *to_camera,
+                                Picture *picture, Error *error)
+{
+    Camera camera = describe_frame(scene, settings, vec_splat(0)).camera;
+    bool is_perspective = camera.kind == CAMERA_PERSPECTIVE;
+    if (!is_perspective && camera.kind != CAMERA_ORTHOGRAPHIC)
+        return true;
+    double x = 1 / ((double)camera.step[0] * settings->width), y = 1 / ((double)camera.step[1] * settings->height);
+    Transform project = {{{x, 0, 0, 0}, {0, y, 0, 0}, {0, 0, 1, is_perspective ? -1 : 0}}};
+    project.m[0][is_perspective ? 2 : 3] = -x * camera.corner[0];
+    project.m[1][is_perspective ? 2 : 3] = -y * camera.corner[1];
+    project = compose(project, *to_camera);
+    return add_picture_matrix(picture, "worldToNDC", &project, is_perspective ? to_camera->m[2] : AFFINE_ROW, error);
+}
+
+bool describe_render(const Scene *scene, const Settings *settings, Picture *picture, Error *error)
+{
+    Transform to_camera = identity_transform();
+    invert(&scene->camera.to_world, &to_camera);
+    return describe_settings(settings, picture, error) && describe_shortcuts(settings, picture, error) &&
+           describe_lens(&scene->camera, picture, error) &&
+           add_picture_matrix(picture, "worldToCamera", &to_camera, AFFINE_ROW, error) &&
+           describe_projection(scene, settings, &to_camera, picture, error);
+}
