@@ -60,7 +60,7 @@ add_library(tessera_internals INTERFACE)
 target_include_directories(tessera_internals INTERFACE host kernels)
 target_link_libraries(tessera_internals INTERFACE OpenCL::OpenCL OpenMP::OpenMP_C Threads::Threads ZLIB::ZLIB
   OpenEXR::OpenEXR PkgConfig::STB PkgConfig::CJSON PkgConfig::XXHASH PkgConfig::ASSIMP "${OPENSUBDIV_LIBRARY}" m)
-target_link_libraries(tessera_internals INTERFACE PkgConfig::TIFF)
+target_link_libraries(tessera_internals INTERFACE PkgConfig::TIFF ${CMAKE_DL_LIBS})
 target_link_libraries(tessera_library PRIVATE tessera_internals)
 
 file(GLOB program_sources CONFIGURE_DEPENDS tools/tessera/*.c)

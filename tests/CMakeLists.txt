@@ -20,6 +20,16 @@ foreach(source IN LISTS test_sources)
   target_link_libraries(${name} PRIVATE tessera_testing)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
-add_test(NAME test_command_line COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/test_command_line" $<TARGET_FILE:tessera>)
+
+# Stand-ins for Open Image Denoise, with the names of each of its versions.
+foreach(version 1 2)
+  add_library(mock_oidn${version} MODULE support/mock_oidn.c)
+  target_compile_definitions(mock_oidn${version} PRIVATE MOCK_VERSION=${version})
+  target_compile_definitions(test_denoise PRIVATE MOCK_OIDN${version}="$<TARGET_FILE:mock_oidn${version}>")
+  add_dependencies(test_denoise mock_oidn${version})
+endforeach()
+
+add_test(NAME test_command_line COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/test_command_line" $<TARGET_FILE:tessera>
+  $<TARGET_FILE:mock_oidn2>)
 get_property(all_tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${all_tests} PROPERTIES TIMEOUT 600)

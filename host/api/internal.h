@@ -30,6 +30,12 @@ Engine chosen_engine(const TesseraOptions *options, const Scene *scene);
 
 bool check_view(TesseraView view, double exposure, Error *error);
 
+// Where the options ask for denoising, finds what would stop it and turns its guides on in `settings`. Those that were
+// off are the `lent` passes.
+bool prepare_denoising(const Scene *scene, const TesseraOptions *options, Settings *settings, uint32_t *lent,
+                       Error *error);
+bool apply_denoising(const TesseraOptions *options, uint32_t lent, TesseraPicture *picture, Error *error);
+
 // Gives a rendered picture its header and its view.
 bool finish_picture(const Scene *scene, const Settings *settings, const TesseraOptions *options,
                     TesseraPicture *picture, Error *error);

@@ -1,6 +1,7 @@
 #include "api/internal.h"
 
 #include "base/spelling.h"
+#include "image/denoise.h"
 #include "render/passes.h"
 
 #include <float.h>
@@ -131,7 +132,8 @@ bool check_options(const TesseraOptions *options, Error *error)
 TesseraStatus tessera_check_options(const TesseraOptions *options, TesseraError *error)
 {
     Error outcome = {0};
-    check_options(options, &outcome);
+    if (check_options(options, &outcome) && options->denoise)
+        check_denoiser(&outcome);
     return publish(&outcome, error);
 }
 

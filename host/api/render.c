@@ -98,7 +98,9 @@ TesseraStatus tessera_render(const TesseraScene *scene, const TesseraOptions *op
     Error outcome = {0};
     Settings settings;
     Warnings warnings = {.handler = options->on_warning, .user = options->user, .is_strict = options->strict};
+    uint32_t lent_passes = 0;
     bool is_ready = apply_options(options, &scene->scene, &settings, &outcome) &&
+                    prepare_denoising(&scene->scene, options, &settings, &lent_passes, &outcome) &&
                     (settings.engine == scene->checked_engine ||
                      warn_of_black_shaders(&scene->scene, settings.engine, &warnings, &outcome));
     table_free(&warnings.seen);
@@ -109,6 +111,7 @@ TesseraStatus tessera_render(const TesseraScene *scene, const TesseraOptions *op
     int threads = limit_threads(options->threads);
     if (!open_chosen_device(options, &device, &outcome) ||
         !render_on(&device, scene, &settings, *options, *picture, &outcome) ||
+        !apply_denoising(options, lent_passes, *picture, &outcome) ||
         !finish_picture(&scene->scene, &settings, options, *picture, &outcome)) {
         tessera_free_picture(*picture);
         *picture = NULL;

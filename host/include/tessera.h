@@ -27,7 +27,7 @@ typedef struct {
     char message[2048]; // starts with FILE:LINE: if a text file is at fault
 } TesseraError;
 
-typedef enum { TESSERA_BUILDING, TESSERA_COMPILING, TESSERA_RENDERING } TesseraStage;
+typedef enum { TESSERA_BUILDING, TESSERA_COMPILING, TESSERA_RENDERING, TESSERA_DENOISING } TesseraStage;
 typedef enum { TESSERA_SCENE_ENGINE, TESSERA_PBRRAYTRACE, TESSERA_RAYTRACE } TesseraEngine;
 typedef enum { TESSERA_SCENE_FILTER, TESSERA_BOX, TESSERA_TRIANGLE, TESSERA_GAUSSIAN } TesseraFilter;
 typedef enum { TESSERA_DEVICE_PROFILE, TESSERA_CPU_PROFILE, TESSERA_GPU_PROFILE } TesseraProfile;
@@ -57,6 +57,8 @@ typedef struct {
     double ao, ao_distance;
     double shading_samples; // micropolygons in a pixel's area
     int64_t geometry_cache; // most bytes of diced geometry; 0 is what fits the device
+
+    bool denoise; // with Open Image Denoise. The colour as it was rendered is then in noisy.R, .G and .B
 
     // How files of 8 and 16 bits show the light. Linear files and the picture's channels hold it as it is.
     TesseraView view;
@@ -117,7 +119,8 @@ TesseraStatus tessera_list_devices(TesseraDevice **devices, size_t *count, Tesse
 
 TesseraOptions tessera_default_options(void);
 
-// Refuses what is wrong whatever the scene. Loading and rendering check this too.
+// Refuses what is wrong whatever the scene. Loading and rendering check this too, but only this and rendering refuse
+// a denoiser that cannot be loaded.
 TesseraStatus tessera_check_options(const TesseraOptions *options, TesseraError *error);
 
 // `path` is a pbrt file, gzipped or not; "-" is standard input.

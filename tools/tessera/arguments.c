@@ -154,6 +154,7 @@ typedef enum {
     CLAMP_INDIRECT,
     CLAMP_REPORT,
     PASSES,
+    DENOISE,
     DEVICE,
     PROFILE,
     THREADS,
@@ -202,6 +203,7 @@ static const struct {
     [PASSES] = {"passes", "LIST",
                 "more layers in an EXR: light, lightgroups, albedo, normal, depth, position, uv, motion, ao, "
                 "cryptomatte, samples, a shader's export"},
+    [DENOISE] = {"denoise", NULL, "remove noise with Open Image Denoise (TESSERA_OIDN says where it is)"},
     [DEVICE] = {"device", "D", "an index, part of a name, gpu or cpu (TESSERA_DEVICE, else the best)"},
     [PROFILE] = {"profile", "cpu|gpu", "the kernels' tuning (the one that suits the device)"},
     [THREADS] = {"threads", "N", "most host threads, and most cores of a CPU device (all)"},
@@ -245,6 +247,7 @@ static bool set_option(Job *job, Option option, const char *text)
         return strcmp(text, "auto") == 0 || parse_numbers(text, "", false, &options->clamp_indirect, 1);
     case CLAMP_REPORT: return options->clamp_report = *(job->clamp_report = text);
     case PASSES: return *(options->passes = text);
+    case DENOISE: return options->denoise = true;
     case DEVICE: return *(options->device = text);
     case PROFILE: return set_profile(job, text);
     case THREADS: return parse_whole(text, &options->threads);

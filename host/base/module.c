@@ -1,0 +1,26 @@
+#include "base/module.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+void *load_module(const char *path, Error *error)
+{
+    void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!module)
+        set_error(error, STATUS_BAD_INPUT, "%s", dlerror());
+    return module;
+}
+
+bool find_function(void *module, const char *name, void *pointer)
+{
+    void *address = dlsym(module, name);
+    memcpy(pointer, &address, sizeof address);
+    return address;
+}
+
+const char *environment_variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
