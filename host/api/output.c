@@ -27,6 +27,15 @@ static bool check_sizes(const Scene *scene, const TesseraOptions *options, const
     return true;
 }
 
+static bool warn_of_option(const TesseraOptions *options, const char *message, Error *error)
+{
+    if (options->strict)
+        return FAIL(error, STATUS_BAD_OPTION, "%s", message);
+    if (options->on_warning)
+        options->on_warning(options->user, message);
+    return true;
+}
+
 static bool warn_of_unused_view(const TesseraOptions *options, const char *const *paths, size_t count, BitDepth depth,
                                 Error *error)
 {
@@ -35,23 +44,20 @@ static bool warn_of_unused_view(const TesseraOptions *options, const char *const
     bool is_unused = count > 0 && (options->view != TESSERA_SRGB_VIEW || options->exposure != 0);
     for (size_t i = 0; i < count; ++i)
         is_unused &= !is_for_display(paths[i], depth);
-    if (is_unused && options->strict)
-        return FAIL(error, STATUS_BAD_OPTION, "%s", message);
-    Warnings warnings = {.handler = options->on_warning, .user = options->user};
-    bool done = !is_unused || warn(&warnings, error, (Place){0}, "%s", message);
-    table_free(&warnings.seen);
-    return done;
+    return !is_unused || warn_of_option(options, message, error);
 }
 
 TesseraStatus tessera_check_outputs(const TesseraScene *scene, const TesseraOptions *options, const char *const *paths,
                                     size_t count, TesseraBitDepth depth, TesseraError *error)
 {
-    Error outcome = {0};
-    bool is_sound = check_picture_depth(paths, count, (BitDepth)depth, &outcome);
+    Error outcome = {0}, misfit = {0};
+    bool is_sound = true;
     for (size_t i = 0; is_sound && i < count; ++i)
         is_sound = check_picture_path(paths[i], (BitDepth)depth, &outcome);
     if (is_sound && scene && check_sizes(&scene->scene, options, paths, count, &outcome))
-        warn_of_unused_view(options, paths, count, (BitDepth)depth, &outcome);
+        is_sound = warn_of_unused_view(options, paths, count, (BitDepth)depth, &outcome);
+    if (is_sound && scene && !check_picture_depth(paths, count, (BitDepth)depth, &misfit))
+        warn_of_option(options, misfit.message, &outcome);
     return publish(&outcome, error);
 }
 

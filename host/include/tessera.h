@@ -143,8 +143,8 @@ bool tessera_is_picture_name(const char *path);
 // Finds out, before rendering, what would stop the picture from being saved there.
 TesseraStatus tessera_check_picture_path(const char *path, TesseraBitDepth depth, TesseraError *error);
 
-// The same for all of a job's files. It also refuses a depth that none of their formats has and, unless `scene` is
-// NULL, a size that one cannot hold; and it then warns of a view or an exposure that none would show.
+// The same for all of a job's files. Unless `scene` is NULL, it also refuses a size that one cannot hold, and
+// warns of a depth, a view or an exposure that none would take.
 TesseraStatus tessera_check_outputs(const TesseraScene *scene, const TesseraOptions *options, const char *const *paths,
                                     size_t count, TesseraBitDepth depth, TesseraError *error);
 

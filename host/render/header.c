@@ -1,6 +1,7 @@
 #include "render/header.h"
 
 #include "render/film.h"
+#include "scene/mattes.h"
 
 #include <stdio.h>
 
@@ -81,10 +82,30 @@ static bool describe_projection(const Scene *scene, const Settings *settings, co
     return add_picture_matrix(picture, "worldToNDC", &project, is_perspective ? to_camera->m[2] : AFFINE_ROW, error);
 }
 
+static bool describe_mattes(const Scene *scene, uint32_t kind, Picture *picture, Error *error)
+{
+    char *manifest = matte_manifest(scene, kind, error);
+    const char *const entries[][2] = {{"name", MATTE_LAYERS[kind]},
+                                      {"hash", "MurmurHash3_32"},
+                                      {"conversion", "uint32_to_float32"},
+                                      {"manifest", manifest}};
+    bool done = manifest != NULL;
+    for (size_t k = 0; done && k < COUNT_OF(entries); ++k) {
+        char name[64];
+        snprintf(name, sizeof name, "cryptomatte/%07x/%s", murmur_hash(MATTE_LAYERS[kind]) >> 4, entries[k][0]);
+        done = add_picture_text(picture, name, entries[k][1], error);
+    }
+    free(manifest);
+    return done;
+}
+
 bool describe_render(const Scene *scene, const Settings *settings, Picture *picture, Error *error)
 {
     Transform to_camera = identity_transform();
     invert(&scene->camera.to_world, &to_camera);
+    for (uint32_t kind = 0; kind < MATTE_KINDS && settings->passes >> PASS_CRYPTOMATTE & 1; ++kind)
+        if (!describe_mattes(scene, kind, picture, error))
+            return false;
     return describe_settings(settings, picture, error) && describe_shortcuts(settings, picture, error) &&
            describe_lens(&scene->camera, picture, error) &&
            add_picture_matrix(picture, "worldToCamera", &to_camera, AFFINE_ROW, error) &&

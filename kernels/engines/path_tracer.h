@@ -226,10 +226,11 @@ INLINE void aim_at_light(Tracer tracer, Vertex *vertex)
 }
 
 // The chance that a path goes on. Paths keep a third of the camera's weight: of the rules that were tried,
-// this one reached equal error soonest.
+// this one reached equal error soonest. A mirror's go on until next to nothing is left, so that what it shows has
+// no noise, and meets a clamp at its true brightness.
 INLINE float survival_chance(const Path *path)
 {
-    return min1(largest(path->throughput) * (3 * path->eta_squared), 1.0F);
+    return min1(largest(path->throughput) * ((path->pdf > 0 ? 3.0F : 300.0F) * path->eta_squared), 1.0F);
 }
 
 // A smooth bounce is of one lobe alone, and so is a coating's random walk.
