@@ -22,14 +22,15 @@
     X(TriangleLight, vertices) X(ShapeLight, shape) X(PointLight, half_height) X(FarLight, is_equal_area) \
     X(Light, share_end) X(Light, as) X(LightGroup, count) X(LightNode, parent_link) \
     X(SceneHeader, srgb_to_film_space) X(Camera, shutter_close) X(FilmPass, name) \
-    X(FilmLayout, filter_offsets) X(Run, ring_mask) X(Frame, film) X(Frame, run) X(Frame, render_origin) \
+    X(FilmLayout, filter) X(Run, is_adaptive) X(Frame, film) X(Frame, run) X(Frame, render_origin) \
     X(Frame, lobe_counted) X(SegmentState, queues) X(SegmentReport, fault) \
     X(SegmentState, shader_starts) X(ShaderString, images) X(ShaderValue, values) X(Message, components) X(ConstantShader, surface) \
     X(ShaderUse, space) X(Attribute, values) X(ShapeFacts, face_shift) X(ShadingHeader, light_count) \
     X(SceneHeader, shading) X(Surface, facts) X(Frame, from_ndc) X(SceneHeader, grid_pages) X(Surface, grid_channels) \
     X(Instance, root_step) X(TriangleLight, track) X(TrackLeg, outer) X(NodeDrift, planes) X(StrandPiece, strand) \
     X(StrandLeaf, pieces) X(Grid, blocks) X(Grid, is_turned) X(BlockBoxes, planes) X(GridLayout, size) \
-    X(DicedPoint, vertices) X(SegmentState, wishes)
+    X(DicedPoint, vertices) X(SegmentState, wishes) X(FilterTable, offsets) X(PixelSpread, alpha_squares) \
+    X(TileNoise, has_black)
 // clang-format on
 
 #define ON_HOST(Type, field) {#Type, #field, sizeof(Type), offsetof(Type, field)},

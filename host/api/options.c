@@ -22,6 +22,8 @@ TesseraOptions tessera_default_options(void)
                             .ao = TESSERA_FROM_SCENE,
                             .ao_distance = TESSERA_FROM_SCENE,
                             .shading_samples = TESSERA_FROM_SCENE,
+                            .noise = TESSERA_FROM_SCENE,
+                            .time_limit = TESSERA_FROM_SCENE,
                             .clamp_direct = TESSERA_FROM_SCENE,
                             .clamp_indirect = TESSERA_FROM_SCENE};
 }
@@ -104,7 +106,7 @@ bool check_options(const TesseraOptions *options, Error *error)
         !(crop[0] >= 0 && crop[1] >= 0 && crop[0] < crop[2] && crop[1] < crop[3]))
         return FAIL(error, STATUS_BAD_OPTION, "the crop from %g,%g to %g,%g holds no pixel", crop[0], crop[1], crop[2],
                     crop[3]);
-    if (options->engine > TESSERA_RAYTRACE || options->filter > TESSERA_GAUSSIAN ||
+    if (options->engine > TESSERA_RAYTRACE || options->filter > TESSERA_SINC ||
         options->profile > TESSERA_GPU_PROFILE || options->crop_unit > TESSERA_CROP_SHARES)
         return FAIL(error, STATUS_BAD_OPTION, "the engine, filter, profile or crop unit is not one of its enumeration");
     return check_range("the width", (double)options->width, 1, MAX_IMAGE_SIDE, error) &&
@@ -125,7 +127,8 @@ bool check_options(const TesseraOptions *options, Error *error)
            check_range("shading-samples", options->shading_samples, LEAST_SHADING_SAMPLES, MAX_SHADING_SAMPLES,
                        error) &&
            check_range("geometry-cache", (double)options->geometry_cache, 0, 1e18, error) &&
-           check_view(options->view, options->exposure, error) &&
+           check_view(options->view, options->exposure, error) && check_range("noise", options->noise, 0, 1, error) &&
+           check_range("time-limit", options->time_limit, 0, 1e9, error) &&
            check_range("threads", (double)options->threads, 0, 65536, error);
 }
 
@@ -140,13 +143,6 @@ TesseraStatus tessera_check_options(const TesseraOptions *options, TesseraError 
 static void override(uint32_t *setting, int64_t option)
 {
     *setting = option == TESSERA_FROM_SCENE ? *setting : (uint32_t)option;
-}
-
-static Filter make_filter(TesseraFilter kind, double width)
-{
-    width = width > 0 ? width : kind == TESSERA_BOX ? 1 : 2;
-    // A Gaussian 2 or 3 pixels wide is pbrt's of that width. Others keep the shape of the nearer.
-    return (Filter){(FilterKind)(kind - TESSERA_BOX), {width / 2, width / 2}, clamp(0.5, width / 6, width / 4)};
 }
 
 static bool apply_crop(const TesseraOptions *options, Settings *settings, Error *error)
@@ -188,7 +184,7 @@ bool apply_options(const TesseraOptions *options, const Scene *scene, Settings *
     settings->ao_factor = options->ao >= 0 ? options->ao : settings->ao_factor;
     settings->ao_distance = options->ao_distance >= 0 ? options->ao_distance : settings->ao_distance;
     if (options->filter != TESSERA_SCENE_FILTER)
-        settings->filter = make_filter(options->filter, options->filter_width);
+        settings->filter = make_filter((FilterKind)(options->filter - TESSERA_BOX), options->filter_width);
     settings->clamp_direct = options->clamp_direct >= 0 ? options->clamp_direct : settings->clamp_direct;
     settings->clamp_indirect = options->clamp_indirect >= 0 ? options->clamp_indirect : settings->clamp_indirect;
     settings->shading_samples = options->shading_samples > 0 ? options->shading_samples : settings->shading_samples;
@@ -198,6 +194,11 @@ bool apply_options(const TesseraOptions *options, const Scene *scene, Settings *
                                 ? settings->finds_clamp
                                 : options->clamp_indirect == TESSERA_AUTOMATIC;
     settings->reports_clamp = options->clamp_report;
+    settings->noise = options->noise >= 0 ? options->noise : settings->noise;
+    settings->time_limit = options->time_limit >= 0 ? options->time_limit : settings->time_limit;
+    if (settings->noise > 0 && settings->engine != ENGINE_PBRRAYTRACE)
+        return FAIL(error, STATUS_BAD_OPTION,
+                    "only the path tracer samples adaptively: choose the engine pbrraytrace, or set noise to 0");
     settings->is_transparent |= options->transparent;
     settings->samples_all_lights |= options->all_lights;
     return check_size(settings->width, settings->height, error) &&

@@ -31,9 +31,10 @@ static bool warn_of_option(const TesseraOptions *options, const char *message, E
 {
     if (options->strict)
         return FAIL(error, STATUS_BAD_OPTION, "%s", message);
-    if (options->on_warning)
-        options->on_warning(options->user, message);
-    return true;
+    Warnings warnings = {.handler = options->on_warning, .user = options->user};
+    bool done = warn(&warnings, error, (Place){0}, "%s", message);
+    table_free(&warnings.seen);
+    return done;
 }
 
 static bool warn_of_unused_view(const TesseraOptions *options, const char *const *paths, size_t count, BitDepth depth,

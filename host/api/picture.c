@@ -25,6 +25,7 @@ bool finish_picture(const Scene *scene, const Settings *settings, const TesseraO
     picture->picture.view = (View){(ViewKind)options->view, options->exposure};
     picture->threads = options->threads;
     Settings used = *settings;
+    used.samples = picture->stats.samples;
     used.clamp_indirect = picture->stats.clamp_indirect; // which the render may have found itself
     return describe_render(scene, &used, &picture->picture, error);
 }
@@ -94,6 +95,7 @@ static bool describe_stats(const TesseraStats *stats, double total_seconds, cJSO
     const Figure counts[] = {{"width", stats->width},
                              {"height", stats->height},
                              {"spp", stats->samples},
+                             {"spp_wanted", stats->wanted_samples},
                              {"paths", (double)stats->paths},
                              {"rays", (double)stats->rays},
                              {"shadow_rays", (double)stats->shadow_rays},
@@ -121,6 +123,7 @@ static bool describe_stats(const TesseraStats *stats, double total_seconds, cJSO
     return cJSON_AddStringToObject(device, "name", stats->device) &&
            cJSON_AddStringToObject(device, "profile", stats->profile) &&
            cJSON_AddNumberToObject(device, "paths", (double)stats->paths) &&
+           cJSON_AddBoolToObject(root, "out_of_time", stats->is_out_of_time) &&
            cJSON_AddStringToObject(root, "engine", stats->engine) && add_figures(root, counts, COUNT_OF(counts)) &&
            add_figures(cJSON_AddObjectToObject(root, "seconds"), seconds, COUNT_OF(seconds)) &&
            add_figures(cJSON_AddObjectToObject(root, "memory"), memory, COUNT_OF(memory));

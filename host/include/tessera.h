@@ -29,7 +29,17 @@ typedef struct {
 
 typedef enum { TESSERA_BUILDING, TESSERA_COMPILING, TESSERA_RENDERING, TESSERA_DENOISING } TesseraStage;
 typedef enum { TESSERA_SCENE_ENGINE, TESSERA_PBRRAYTRACE, TESSERA_RAYTRACE } TesseraEngine;
-typedef enum { TESSERA_SCENE_FILTER, TESSERA_BOX, TESSERA_TRIANGLE, TESSERA_GAUSSIAN } TesseraFilter;
+typedef enum {
+    TESSERA_SCENE_FILTER,
+    TESSERA_BOX,
+    TESSERA_TRIANGLE,
+    TESSERA_GAUSSIAN,
+    TESSERA_MITCHELL,
+    TESSERA_CATROM,
+    TESSERA_HANNING,
+    TESSERA_BLACKMAN,
+    TESSERA_SINC,
+} TesseraFilter;
 typedef enum { TESSERA_DEVICE_PROFILE, TESSERA_CPU_PROFILE, TESSERA_GPU_PROFILE } TesseraProfile;
 typedef enum { TESSERA_SCENE_CROP, TESSERA_CROP_PIXELS, TESSERA_CROP_SHARES } TesseraCropUnit;
 typedef enum { TESSERA_FORMAT_DEPTH, TESSERA_8_BIT, TESSERA_16_BIT, TESSERA_HALF, TESSERA_FLOAT } TesseraBitDepth;
@@ -57,6 +67,8 @@ typedef struct {
     double ao, ao_distance;
     double shading_samples; // micropolygons in a pixel's area
     int64_t geometry_cache; // most bytes of diced geometry; 0 is what fits the device
+    double noise;           // a region stops short of `samples` once its relative noise is below this; 0 is off
+    double time_limit;      // seconds of rendering; 0 is off
 
     bool denoise; // with Open Image Denoise. The colour as it was rendered is then in noisy.R, .G and .B
 
@@ -107,6 +119,8 @@ typedef struct {
     double load_seconds, compile_seconds, geometry_seconds, render_seconds;
     uint64_t host_peak_bytes, device_peak_bytes, geometry_peak_bytes;
     uint64_t micropolygons, rediced_micropolygons; // the second counts what the geometry cache had to make again
+    uint32_t wanted_samples; // `samples` is the most that a pixel got, which a noise or time limit can make fewer
+    bool is_out_of_time;
 } TesseraStats;
 
 typedef struct TesseraScene TesseraScene;

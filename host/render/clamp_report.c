@@ -55,15 +55,15 @@ static void draw_curves(Picture *canvas, const ClampFigures *figures)
 {
     const ClampCurve *curve = &figures->curve;
     double marked = figures->clamp_indirect > 0 ? figures->clamp_indirect : curve->chosen;
-    size_t last = SPREAD_BINS - 1, first = 0;
-    while (last > SPREAD_BINS_A_POWER && curve->lost[last - SPREAD_BINS_A_POWER] == 0 &&
+    size_t last = HISTOGRAM_BINS - 1, first = 0;
+    while (last > HISTOGRAM_BINS_A_POWER && curve->lost[last - HISTOGRAM_BINS_A_POWER] == 0 &&
            curve->clamps[last - 1] > marked)
         --last;
-    while (first + (size_t)2 * SPREAD_BINS_A_POWER < last && curve->lost[first] > MOST_LOST)
+    while (first + (size_t)2 * HISTOGRAM_BINS_A_POWER < last && curve->lost[first] > MOST_LOST)
         ++first;
     Chart chart = {canvas, curve->clamps[first], curve->clamps[last]};
     draw_axes(chart);
-    double whole = most(curve->noise[SPREAD_BINS - 1], 1e-300);
+    double whole = most(curve->noise[HISTOGRAM_BINS - 1], 1e-300);
     for (size_t bin = first; bin < last; ++bin) {
         double from = x_of(chart, curve->clamps[bin]), to = x_of(chart, curve->clamps[bin + 1]);
         draw_line(canvas, from, y_of(curve->lost[bin] / MOST_LOST), to, y_of(curve->lost[bin + 1] / MOST_LOST), 3,

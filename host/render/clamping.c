@@ -23,7 +23,7 @@ static Settings pilot_settings(const Settings *settings)
         pilot.crop[k] = k % 2;
     pilot.seed = ~settings->seed; // so that the clamp does not depend on the picture's own noise
     pilot.clamp_indirect = pilot.max_component = 0;
-    pilot.passes = 1U << PASS_SPREAD;
+    pilot.passes = 1U << PASS_HISTOGRAM;
     pilot.export_count = 0;
     return pilot;
 }
@@ -33,14 +33,14 @@ typedef struct {
     double kept, kept_squares, cut, cut_squares;
 } Moments;
 
-static double bin_top(size_t bin) { return exp2(SPREAD_LOWEST_POWER + (double)(bin + 1) / SPREAD_BINS_A_POWER); }
+static double bin_top(size_t bin) { return exp2(HISTOGRAM_LOWEST_POWER + (double)(bin + 1) / HISTOGRAM_BINS_A_POWER); }
 
 // For a clamp at the top of each bin.
-static void find_moments(const float *spread, Moments moments[SPREAD_BINS])
+static void find_moments(const float *histogram, Moments moments[HISTOGRAM_BINS])
 {
-    const float(*bins)[3] = (const float(*)[3])(spread + SPREAD_FIRST_BIN);
+    const float(*bins)[3] = (const float(*)[3])(histogram + HISTOGRAM_FIRST_BIN);
     double count = 0, sum = 0, squares = 0;
-    for (size_t bin = SPREAD_BINS; bin-- > 0;) {
+    for (size_t bin = HISTOGRAM_BINS; bin-- > 0;) {
         double top = bin_top(bin);
         moments[bin] = (Moments){count * top, count * top * top, sum - count * top,
                                  most(squares - 2 * sum * top + count * top * top, 0)};
@@ -49,7 +49,7 @@ static void find_moments(const float *spread, Moments moments[SPREAD_BINS])
         squares += bins[bin][2];
     }
     sum = squares = 0;
-    for (size_t bin = 0; bin < SPREAD_BINS; ++bin) {
+    for (size_t bin = 0; bin < HISTOGRAM_BINS; ++bin) {
         moments[bin].kept += sum += bins[bin][1];
         moments[bin].kept_squares += squares += bins[bin][2];
     }
@@ -61,23 +61,23 @@ static double variance(double sum, double squares)
 }
 
 typedef struct {
-    const float *spreads;
+    const float *histograms;
     size_t pixels, stride;
 } Pilot;
 
 // Returns the mean light of a sample.
 static double find_losses(Pilot pilot, ClampCurve *curve)
 {
-    Moments moments[SPREAD_BINS];
+    Moments moments[HISTOGRAM_BINS];
     double all = 0;
-    for (const float *spread = pilot.spreads; spread < pilot.spreads + pilot.pixels * pilot.stride;
-         spread += pilot.stride) {
-        find_moments(spread, moments);
-        all += spread[SPREAD_DIRECT] + moments[SPREAD_BINS - 1].kept;
-        for (size_t bin = 0; bin < SPREAD_BINS; ++bin)
+    for (const float *histogram = pilot.histograms; histogram < pilot.histograms + pilot.pixels * pilot.stride;
+         histogram += pilot.stride) {
+        find_moments(histogram, moments);
+        all += histogram[HISTOGRAM_DIRECT] + moments[HISTOGRAM_BINS - 1].kept;
+        for (size_t bin = 0; bin < HISTOGRAM_BINS; ++bin)
             curve->lost[bin] += moments[bin].cut;
     }
-    for (size_t bin = 0; bin < SPREAD_BINS; ++bin) {
+    for (size_t bin = 0; bin < HISTOGRAM_BINS; ++bin) {
         curve->clamps[bin] = bin_top(bin);
         curve->lost[bin] /= most(all, 1e-300);
     }
@@ -85,11 +85,11 @@ static double find_losses(Pilot pilot, ClampCurve *curve)
 }
 
 // The mean of a pixel's indirect light, without its few brightest samples.
-static double steady_light(const float *spread)
+static double steady_light(const float *histogram)
 {
-    const float(*bins)[3] = (const float(*)[3])(spread + SPREAD_FIRST_BIN);
+    const float(*bins)[3] = (const float(*)[3])(histogram + HISTOGRAM_FIRST_BIN);
     double sum = 0, outliers = PIXEL_OUTLIERS;
-    for (size_t bin = SPREAD_BINS; bin-- > 0;) {
+    for (size_t bin = HISTOGRAM_BINS; bin-- > 0;) {
         double dropped = least(bins[bin][0], outliers);
         sum += bins[bin][0] > 0 ? bins[bin][1] * (1 - dropped / bins[bin][0]) : 0;
         outliers -= dropped;
@@ -100,10 +100,11 @@ static double steady_light(const float *spread)
 // The lowest clamp that takes only fireflies, and not light that the picture really has.
 static size_t lowest_fair_bin(Pilot pilot, const ClampCurve *curve)
 {
-    size_t counts[SPREAD_BINS] = {0}, bin = SPREAD_BINS - 1;
+    size_t counts[HISTOGRAM_BINS] = {0}, bin = HISTOGRAM_BINS - 1;
     for (size_t i = 0; i < pilot.pixels; ++i) {
-        double level = HEADROOM * steady_light(pilot.spreads + i * pilot.stride);
-        ++counts[(size_t)clamp((log2(level + 1e-30) - SPREAD_LOWEST_POWER) * SPREAD_BINS_A_POWER, 0, SPREAD_BINS - 1)];
+        double level = HEADROOM * steady_light(pilot.histograms + i * pilot.stride);
+        ++counts[(size_t)clamp((log2(level + 1e-30) - HISTOGRAM_LOWEST_POWER) * HISTOGRAM_BINS_A_POWER, 0,
+                               HISTOGRAM_BINS - 1)];
     }
     for (size_t above = counts[bin];
          bin && (double)above <= BRIGHTEST_SHARE * (double)pilot.pixels && curve->lost[bin - 1] <= MOST_LOST;)
@@ -114,14 +115,14 @@ static size_t lowest_fair_bin(Pilot pilot, const ClampCurve *curve)
 // A pixel's brightness is taken at the clamp `calm`, so that no firefly hides its own error.
 static void find_errors(Pilot pilot, size_t calm, double dark, uint32_t samples, ClampCurve *curve)
 {
-    Moments moments[SPREAD_BINS];
-    for (const float *spread = pilot.spreads; spread < pilot.spreads + pilot.pixels * pilot.stride;
-         spread += pilot.stride) {
-        find_moments(spread, moments);
-        double brightness = (spread[SPREAD_DIRECT] + moments[calm].kept) / PILOT_SAMPLES;
+    Moments moments[HISTOGRAM_BINS];
+    for (const float *histogram = pilot.histograms; histogram < pilot.histograms + pilot.pixels * pilot.stride;
+         histogram += pilot.stride) {
+        find_moments(histogram, moments);
+        double brightness = (histogram[HISTOGRAM_DIRECT] + moments[calm].kept) / PILOT_SAMPLES;
         double weight = 1 / (most(brightness * brightness + dark * dark, 1e-300) * (double)pilot.pixels);
-        double direct = variance(spread[SPREAD_DIRECT], spread[SPREAD_DIRECT_SQUARES]);
-        for (size_t bin = 0; bin < SPREAD_BINS; ++bin) {
+        double direct = variance(histogram[HISTOGRAM_DIRECT], histogram[HISTOGRAM_DIRECT_SQUARES]);
+        for (size_t bin = 0; bin < HISTOGRAM_BINS; ++bin) {
             const Moments *m = moments + bin;
             curve->noise[bin] += weight * (direct + variance(m->kept, m->kept_squares)) / samples;
             // Products of different samples only, which is unbiased.
@@ -141,10 +142,10 @@ static double rounded(double clamp)
 // Where clamping gains next to nothing, it stays well above all that the pilot saw, which may have missed something.
 static double choose_clamp(const ClampCurve *curve, size_t calm, double mean)
 {
-    double errors[SPREAD_BINS], best = INFINITY;
-    for (size_t bin = calm; bin < SPREAD_BINS; ++bin)
+    double errors[HISTOGRAM_BINS], best = INFINITY;
+    for (size_t bin = calm; bin < HISTOGRAM_BINS; ++bin)
         best = least(best, errors[bin] = curve->noise[bin] + curve->squared_bias[bin]);
-    size_t bin = SPREAD_BINS - 1;
+    size_t bin = HISTOGRAM_BINS - 1;
     while (bin > calm && (errors[bin] > NEAR_ENOUGH * best || curve->lost[bin - 1] == 0))
         --bin;
     return rounded(curve->lost[bin] > 0 ? curve->clamps[bin] : IDLE_HEADROOM * most(curve->clamps[bin], most(mean, 1)));
@@ -157,7 +158,8 @@ bool run_pilot(const Scene *scene, const Settings *settings, DeviceScene *packed
     Frame frame = describe_frame(scene, &small, packed->origin);
     size_t pixels = (size_t)small.width * small.height;
     float *sums = ALLOCATE(float, pixels *frame.film.pixel_floats, error);
-    if (!sums || !trace_paths(packed, frame, PILOT_SAMPLES, progress, sums, &(PathCounts){0}, error)) {
+    if (!sums ||
+        !trace_paths(packed, frame, (Sampling){.samples = PILOT_SAMPLES}, progress, sums, &(PathCounts){0}, error)) {
         free(sums);
         return false;
     }

@@ -6,10 +6,10 @@
 
 // What the pilot expects of each indirect clamp, from the lowest up.
 typedef struct {
-    double clamps[SPREAD_BINS];
-    double lost[SPREAD_BINS];         // as a share of the picture's light
-    double noise[SPREAD_BINS];        // the mean relative variance of a pixel, at the render's samples
-    double squared_bias[SPREAD_BINS]; // in the same measure
+    double clamps[HISTOGRAM_BINS];
+    double lost[HISTOGRAM_BINS];         // as a share of the picture's light
+    double noise[HISTOGRAM_BINS];        // the mean relative variance of a pixel, at the render's samples
+    double squared_bias[HISTOGRAM_BINS]; // in the same measure
     double chosen;
 } ClampCurve;
 

@@ -1,36 +1,10 @@
 #include "render/film.h"
 
+#include "render/filter_table.h"
 #include "render/passes.h"
 #include "scene/spectrum.h"
 
 #include <string.h>
-
-enum { FILTER_CELLS = 4096 };
-
-static double filter_weight(const Filter *filter, double radius, double x)
-{
-    if (filter->kind == FILTER_GAUSSIAN)
-        return exp(-0.5 * pow(x / filter->sigma, 2)) - exp(-0.5 * pow(radius / filter->sigma, 2));
-    return filter->kind == FILTER_TRIANGLE ? radius - fabs(x) : 1;
-}
-
-// The offsets that cut the filter into FILTER_STEPS slices of equal weight.
-static void invert_filter(const Filter *filter, double radius, float *offsets)
-{
-    double sums[FILTER_CELLS + 1] = {0}, width = 2 * radius / FILTER_CELLS;
-    for (int i = 0; i < FILTER_CELLS; ++i)
-        sums[i + 1] = sums[i] + filter_weight(filter, radius, (i + 0.5) * width - radius);
-    if (!(sums[FILTER_CELLS] > 0))
-        return;
-    for (int step = 0, cell = 0; step <= FILTER_STEPS / 2; ++step) {
-        // An end slice is spread evenly, so it stops short of a tail that has next to no weight.
-        double wanted = sums[FILTER_CELLS] * (step || filter->kind == FILTER_BOX ? step : 0.05) / FILTER_STEPS;
-        while (cell + 1 < FILTER_CELLS && sums[cell + 1] <= wanted)
-            ++cell;
-        offsets[step] = (float)((cell + (wanted - sums[cell]) / (sums[cell + 1] - sums[cell])) * width - radius);
-        offsets[FILTER_STEPS - step] = -offsets[step];
-    }
-}
 
 // As pbrt's sensor: the time that the shutter is open, times the ISO over 100.
 static double exposure(const Scene *scene, const Settings *settings)
@@ -55,8 +29,8 @@ static FilmLayout describe_film(const Scene *scene, const Settings *settings)
                        .clamp_indirect = (float)(settings->clamp_indirect / gain),
                        .max_component = (float)(settings->max_component / gain)};
     lay_out_passes(scene, settings, &film);
-    for (int axis = 0; axis < 2 && settings->has_jitter; ++axis)
-        invert_filter(&settings->filter, settings->filter.radius[axis], film.filter_offsets[axis]);
+    if (settings->has_jitter)
+        tabulate_filter(&settings->filter, &film.filter);
     return film;
 }
 

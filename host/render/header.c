@@ -7,16 +7,6 @@
 
 static const double AFFINE_ROW[4] = {0, 0, 0, 1};
 
-static const char *filter_name(FilterKind kind)
-{
-    switch (kind) {
-    case FILTER_BOX: return "box";
-    case FILTER_TRIANGLE: return "triangle";
-    case FILTER_GAUSSIAN: return "gaussian";
-    }
-    return "unknown";
-}
-
 // Only those that are in force.
 static bool describe_shortcuts(const Settings *settings, Picture *picture, Error *error)
 {
@@ -26,6 +16,8 @@ static bool describe_shortcuts(const Settings *settings, Picture *picture, Error
         if (settings->lobe_limits[k] <= MAX_LOBE_LIMIT &&
             !add_picture_integer(picture, limits[k], (int32_t)settings->lobe_limits[k], error))
             return false;
+    if (settings->noise > 0 && !add_picture_number(picture, "tessera/noise", settings->noise, error))
+        return false;
     return settings->ao_factor == 0 ||
            (add_picture_number(picture, "tessera/ao", settings->ao_factor, error) &&
             add_picture_number(picture, "tessera/aoDistance", settings->ao_distance, error));
@@ -41,7 +33,7 @@ static bool describe_settings(const Settings *settings, Picture *picture, Error 
            add_picture_integer(picture, "tessera/spp", (int32_t)settings->samples, error) &&
            add_picture_text(picture, "tessera/seed", seed, error) &&
            add_picture_integer(picture, "tessera/maxDepth", (int32_t)settings->max_depth, error) &&
-           add_picture_text(picture, "tessera/filter", filter_name(settings->filter.kind), error) &&
+           add_picture_text(picture, "tessera/filter", FILTER_NAMES[settings->filter.kind], error) &&
            add_picture_number(picture, "tessera/filterWidth", 2 * settings->filter.radius[0], error) &&
            add_picture_number(picture, "tessera/clampDirect", settings->clamp_direct, error) &&
            add_picture_number(picture, "tessera/clampIndirect", settings->clamp_indirect, error) &&

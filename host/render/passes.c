@@ -54,7 +54,7 @@ void lay_out_passes(const Scene *scene, const Settings *settings, FilmLayout *fi
         uint32_t floats = kind == PASS_LIGHT          ? 3 * (LEDGER_SAMPLED_SPLIT + SCATTER_KINDS)
                           : kind == PASS_LIGHT_GROUPS ? 3 * groups
                           : kind == PASS_CRYPTOMATTE  ? MATTE_KINDS * 2 * MATTE_PLACES
-                          : kind == PASS_SPREAD       ? SPREAD_FIRST_BIN + 3 * SPREAD_BINS
+                          : kind == PASS_HISTOGRAM    ? HISTOGRAM_FIRST_BIN + 3 * HISTOGRAM_BINS
                           : kind == PASS_REMOVED      ? 1
                                                       : (uint32_t)strlen(PASSES[kind].letters);
         film->fields[kind] = film->slot_size;

@@ -14,9 +14,10 @@ static bool expose(const Scene *scene, const Settings *settings, DeviceScene *pa
                    Picture *picture, RenderFigures *figures, Error *error)
 {
     Frame frame = describe_frame(scene, settings, packed->origin);
+    Sampling sampling = {settings->samples, settings->noise, settings->time_limit, settings->width, settings->height};
     float *sums = ALLOCATE(float, (size_t)frame.film.width *frame.film.height *frame.film.pixel_floats, error);
     if (!sums || !describe_picture(scene, settings, &frame.film, picture, error) ||
-        !trace_paths(packed, frame, settings->samples, progress, sums, &figures->counts, error) ||
+        !trace_paths(packed, frame, sampling, progress, sums, &figures->counts, error) ||
         !measure_clamping(&frame.film, sums, settings->reports_clamp, &figures->clamping, error)) {
         free(sums);
         return false;
@@ -36,10 +37,13 @@ static bool stay_at_start(void *user, Stage stage, double done)
 static bool settle_clamp(const Scene *scene, Settings *settings, DeviceScene *packed, Progress progress,
                          ClampFigures *figures, Error *error)
 {
+    double start = clock_seconds();
     bool done = !(settings->finds_clamp || settings->reports_clamp) ||
                 run_pilot(scene, settings, packed, (Progress){stay_at_start, &progress, NULL}, &figures->curve, error);
     figures->clamp_indirect = settings->clamp_indirect =
         settings->finds_clamp ? figures->curve.chosen : settings->clamp_indirect;
+    if (settings->time_limit > 0)
+        settings->time_limit = most(settings->time_limit - (clock_seconds() - start), 1e-9);
     return done;
 }
 

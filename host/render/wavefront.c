@@ -1,6 +1,10 @@
 #include "render/wavefront.h"
 
+#include "render/adaptive.h"
+#include "render/time_limit.h"
 #include "shared/wave.h"
+
+#include <string.h>
 
 enum {
     // A pixel's samples are traced this many at a time, which keeps camera rays coherent.
@@ -20,7 +24,11 @@ typedef struct {
     Buffer paths, stacks, constants, segments, frame_buffer, slots, film, report_buffer;
     SegmentReport *reports;
     cl_kernel begin_run, generate, trace, shade, trace_shadows, report, accumulate, dispatch, serve, hold, list_wishes;
-    uint64_t total_paths;
+    Sampling sampling;
+    Adaptive adaptive;
+    Buffer pixel_list, spreads, tile_noise; // only for adaptive sampling
+    double start;                           // by the clock
+    uint64_t total_paths;                   // if no more tiles finish early
     PathCounts *counts;
     Progress progress;
     Error *error;
@@ -59,6 +67,19 @@ static void size_wave(Wavefront *wave)
         wave->ring_size *= 2;
 }
 
+static bool create_adaptive_buffers(Wavefront *wave)
+{
+    Device *device = wave->scene->device;
+    const Adaptive *adaptive = &wave->adaptive;
+    const char *purpose = "adaptive sampling";
+    return create_buffer(device, film_pixels(wave) * sizeof(u32), adaptive->pixels, purpose, &wave->pixel_list,
+                         wave->error) &&
+           create_buffer(device, film_pixels(wave) * sizeof(PixelSpread), NULL, purpose, &wave->spreads, wave->error) &&
+           create_buffer(device, (size_t)adaptive->columns * adaptive->rows * sizeof(TileNoise), NULL, purpose,
+                         &wave->tile_noise, wave->error) &&
+           clear_buffer(device, wave->spreads, wave->error);
+}
+
 static bool create_wave(Wavefront *wave)
 {
     Device *device = wave->scene->device;
@@ -76,7 +97,8 @@ static bool create_wave(Wavefront *wave)
     wave->list_wishes = find_kernel(programs + PROGRAM_WAITING, "list_wishes");
     wave->serve = find_kernel(programs + PROGRAM_SERVING, "serve");
     if (!create_buffer(device, film_pixels(wave) * wave->frame.film.pixel_floats * sizeof(float), NULL, "the film",
-                       &wave->film, error))
+                       &wave->film, error) ||
+        (wave->frame.run.is_adaptive && !create_adaptive_buffers(wave)))
         return false;
     size_wave(wave);
     size_t segments = wave->segment_count;
@@ -96,11 +118,13 @@ static bool create_wave(Wavefront *wave)
 
 static void free_wave(Wavefront *wave)
 {
-    Buffer buffers[] = {wave->paths,        wave->stacks, wave->constants, wave->segments,
-                        wave->frame_buffer, wave->slots,  wave->film,      wave->report_buffer};
+    Buffer buffers[] = {wave->paths,        wave->stacks,  wave->constants, wave->segments,
+                        wave->frame_buffer, wave->slots,   wave->film,      wave->report_buffer,
+                        wave->pixel_list,   wave->spreads, wave->tile_noise};
     for (size_t i = 0; i < COUNT_OF(buffers); ++i)
         free_buffer(wave->scene->device, buffers + i);
     free(wave->reports);
+    free_adaptive(&wave->adaptive);
 }
 
 // For a kernel with TRACER_PARAMETERS.
@@ -143,11 +167,11 @@ static bool shade_hits(Wavefront *wave)
 static bool step(Wavefront *wave, uint32_t limit)
 {
     // Each stage takes as many of these as it needs.
-    const Argument arguments[] = {BUFFER_ARGUMENT(wave->paths), BUFFER_ARGUMENT(wave->segments),
+    const Argument arguments[] = {BUFFER_ARGUMENT(wave->paths),        BUFFER_ARGUMENT(wave->segments),
                                   BUFFER_ARGUMENT(wave->frame_buffer), BUFFER_ARGUMENT(wave->slots),
-                                  VALUE_ARGUMENT(limit)};
+                                  BUFFER_ARGUMENT(wave->pixel_list),   VALUE_ARGUMENT(limit)};
 
-    return launch_on_scene(wave->scene, wave->generate, wave->segment_count, arguments, 5, wave->error) &&
+    return launch_on_scene(wave->scene, wave->generate, wave->segment_count, arguments, 6, wave->error) &&
            launch_on_scene(wave->scene, wave->trace, wave->segment_count, arguments, 2, wave->error) &&
            shade_hits(wave) &&
            launch_on_scene(wave->scene, wave->trace_shadows, wave->segment_count, arguments, 4, wave->error);
@@ -187,9 +211,14 @@ static bool find_oldest(Wavefront *wave, uint32_t *oldest)
 
 static bool retire(Wavefront *wave, uint32_t first, uint32_t count)
 {
-    const Argument arguments[] = {BUFFER_ARGUMENT(wave->frame_buffer), BUFFER_ARGUMENT(wave->slots),
-                                  BUFFER_ARGUMENT(wave->film), VALUE_ARGUMENT(first), VALUE_ARGUMENT(count)};
-    size_t groups = (smaller(count, film_pixels(wave)) + RETIRED_PIXELS - 1) / RETIRED_PIXELS;
+    const Argument arguments[] = {BUFFER_ARGUMENT(wave->frame_buffer),
+                                  BUFFER_ARGUMENT(wave->slots),
+                                  BUFFER_ARGUMENT(wave->film),
+                                  BUFFER_ARGUMENT(wave->pixel_list),
+                                  BUFFER_ARGUMENT(wave->spreads),
+                                  VALUE_ARGUMENT(first),
+                                  VALUE_ARGUMENT(count)};
+    size_t groups = (smaller(count, wave->frame.run.pixel_count) + RETIRED_PIXELS - 1) / RETIRED_PIXELS;
     wave->counts->paths += (uint64_t)count * wave->frame.run.group_size;
     return count == 0 || launch_plain(wave, wave->accumulate, groups, arguments, COUNT_OF(arguments));
 }
@@ -216,6 +245,14 @@ static bool run_constant_shaders(Wavefront *wave)
     return done && find_oldest(wave, &(uint32_t){0});
 }
 
+// Toward whichever end is nearer.
+static bool show_progress(const Wavefront *wave)
+{
+    double limit = wave->sampling.time_limit, of_time = limit > 0 ? (clock_seconds() - wave->start) / limit : 0;
+    double of_paths = (double)wave->counts->paths / (double)wave->total_paths;
+    return report_progress(wave->progress, STAGE_RENDERING, least(most(of_time, of_paths), 1), wave->error);
+}
+
 // Samples retire in order, and each one that does frees its slot in the ring for a later one.
 static bool trace_run(Wavefront *wave, Run run, uint32_t groups)
 {
@@ -230,9 +267,7 @@ static bool trace_run(Wavefront *wave, Run run, uint32_t groups)
             if (!step(wave, limit))
                 return false;
         if (!serve_waiting_paths(wave) || !find_oldest(wave, &oldest) ||
-            !retire(wave, retired, oldest / run.group_size - retired) ||
-            !report_progress(wave->progress, STAGE_RENDERING, (double)wave->counts->paths / (double)wave->total_paths,
-                             wave->error))
+            !retire(wave, retired, oldest / run.group_size - retired) || !show_progress(wave))
             return false;
         retired = oldest / run.group_size;
     }
@@ -242,28 +277,111 @@ static bool trace_run(Wavefront *wave, Run run, uint32_t groups)
 // `sweeps` times `group_size` samples of each pixel, from `first_sample` on.
 static bool trace_sweeps(Wavefront *wave, uint32_t first_sample, uint32_t group_size, uint32_t sweeps)
 {
-    uint64_t pixels = film_pixels(wave), groups = pixels * sweeps;
+    uint64_t pixels = wave->frame.run.pixel_count, groups = pixels * sweeps;
     for (uint64_t first = 0; first < groups; first += MAX_RUN_GROUPS) {
-        Run run = {(u32)(first % pixels), first_sample + (u32)(first / pixels) * group_size, group_size,
-                   (u32)wave->ring_size - 1};
+        Run run = wave->frame.run;
+        run.first_pixel = (u32)(first % pixels);
+        run.first_sample = first_sample + (u32)(first / pixels) * group_size;
+        run.group_size = group_size;
+        run.ring_mask = (u32)wave->ring_size - 1;
         if (!trace_run(wave, run, (uint32_t)smaller(groups - first, MAX_RUN_GROUPS)))
             return false;
     }
     return true;
 }
 
-bool trace_paths(DeviceScene *scene, Frame frame, uint32_t samples, Progress progress, float *sums, PathCounts *counts,
+// Takes each pixel on to `end` samples. No group reaches across a multiple of GROUP_SAMPLES.
+static bool trace_batch(Wavefront *wave, uint32_t end)
+{
+    uint32_t first = wave->counts->samples, aligned = (uint32_t)smaller(round_up(first, GROUP_SAMPLES), end);
+    uint32_t rest = (end - aligned) % GROUP_SAMPLES;
+    wave->counts->samples = end;
+    return trace_sweeps(wave, first, aligned - first, aligned > first) &&
+           trace_sweeps(wave, aligned, GROUP_SAMPLES, (end - aligned) / GROUP_SAMPLES) &&
+           trace_sweeps(wave, end - rest, rest, rest > 0);
+}
+
+static bool drop_finished_tiles(Wavefront *wave)
+{
+    Device *device = wave->scene->device;
+    Adaptive *adaptive = &wave->adaptive;
+    const Argument arguments[] = {BUFFER_ARGUMENT(wave->frame_buffer), BUFFER_ARGUMENT(wave->film),
+                                  BUFFER_ARGUMENT(wave->spreads), BUFFER_ARGUMENT(wave->tile_noise),
+                                  VALUE_ARGUMENT(wave->counts->samples)};
+    size_t groups = ((size_t)adaptive->columns * adaptive->rows + MEASURED_TILES - 1) / MEASURED_TILES;
+    if (!launch_plain(wave, find_kernel(wave->scene->programs + PROGRAM_SAMPLING, "measure_noise"), groups, arguments,
+                      COUNT_OF(arguments)) ||
+        !read_buffer(device, wave->tile_noise, adaptive->noise, wave->tile_noise.size, wave->error))
+        return false;
+    review_tiles(adaptive);
+    wave->frame.run.pixel_count = (u32)adaptive->pixel_count;
+    wave->total_paths =
+        wave->counts->paths + (uint64_t)adaptive->pixel_count * (wave->sampling.samples - wave->counts->samples);
+    return adaptive->pixel_count == 0 ||
+           write_buffer(device, wave->pixel_list, adaptive->pixels, adaptive->pixel_count * sizeof(u32), wave->error);
+}
+
+// A plain render is one batch. Reviews of the tiles and looks at the clock fall between batches.
+static bool trace_batches(Wavefront *wave)
+{
+    PathCounts *counts = wave->counts;
+    Run *run = &wave->frame.run;
+    uint32_t final = wave->sampling.samples;
+    double limit = wave->sampling.time_limit, sample_seconds = 0;
+    while (counts->samples < final && run->pixel_count > 0) {
+        uint32_t first = counts->samples;
+        double now = clock_seconds();
+        Batch batch = limit > 0
+                          ? plan_batch(first, wave->start + limit - now, sample_seconds, wave->frame.film.filter.period)
+                          : (Batch){final, true};
+        final = batch.is_last ? (uint32_t)smaller(batch.end, final) : final;
+        uint32_t review = run->is_adaptive ? wave->adaptive.next_review : UINT32_MAX;
+        uint32_t end = (uint32_t)smaller(smaller(batch.end, final), review);
+        run->last_sample = final - 1;
+        if (!trace_batch(wave, end) || (end == review && end < wave->sampling.samples && !drop_finished_tiles(wave)))
+            return false;
+        sample_seconds = (clock_seconds() - now) / most(end - first, 1);
+    }
+    counts->is_out_of_time = counts->samples < wave->sampling.samples && run->pixel_count > 0;
+    return report_progress(wave->progress, STAGE_RENDERING, 1, wave->error);
+}
+
+// Adaptive sampling may have widened the film beyond the `crop`.
+static bool read_film(Wavefront *wave, const FilmLayout *crop, float *sums)
+{
+    const FilmLayout *film = &wave->frame.film;
+    if (film->width == crop->width && film->height == crop->height)
+        return read_buffer(wave->scene->device, wave->film, sums, wave->film.size, wave->error);
+    float *wide = allocate(wave->film.size, 1, wave->error);
+    bool done = wide && read_buffer(wave->scene->device, wave->film, wide, wave->film.size, wave->error);
+    size_t row_floats = (size_t)crop->width * film->pixel_floats;
+    for (size_t y = 0; done && y < crop->height; ++y) {
+        size_t first = (y + crop->crop_y - film->crop_y) * film->width + (crop->crop_x - film->crop_x);
+        memcpy(sums + y * row_floats, wide + first * film->pixel_floats, row_floats * sizeof *sums);
+    }
+    free(wide);
+    return done;
+}
+
+bool trace_paths(DeviceScene *scene, Frame frame, Sampling sampling, Progress progress, float *sums, PathCounts *counts,
                  Error *error)
 {
-    Wavefront wave = {.scene = scene, .frame = frame, .counts = counts, .progress = progress, .error = error};
-    wave.total_paths = (uint64_t)film_pixels(&wave) * samples;
+    Wavefront wave = {.scene = scene,
+                      .frame = frame,
+                      .sampling = sampling,
+                      .start = clock_seconds(),
+                      .counts = counts,
+                      .progress = progress,
+                      .error = error};
     *counts = (PathCounts){0};
-    uint32_t rest = samples % GROUP_SAMPLES;
-    bool done = create_wave(&wave) && run_constant_shaders(&wave) &&
-                report_progress(progress, STAGE_RENDERING, 0, error) &&
-                trace_sweeps(&wave, 0, GROUP_SAMPLES, samples / GROUP_SAMPLES) &&
-                trace_sweeps(&wave, samples - rest, rest, rest > 0) &&
-                read_buffer(scene->device, wave.film, sums, wave.film.size, error);
+    bool is_adaptive = sampling.noise > 0;
+    bool done = !is_adaptive || start_adaptive(&wave.adaptive, sampling.noise, sampling.full_width,
+                                               sampling.full_height, &wave.frame.film, error);
+    wave.frame.run = (Run){.pixel_count = (u32)film_pixels(&wave), .is_adaptive = is_adaptive};
+    wave.total_paths = (uint64_t)film_pixels(&wave) * sampling.samples;
+    done = done && create_wave(&wave) && run_constant_shaders(&wave) &&
+           report_progress(progress, STAGE_RENDERING, 0, error) && trace_batches(&wave) &&
+           read_film(&wave, &frame.film, sums);
     free_wave(&wave);
     return done;
 }

@@ -10,7 +10,7 @@ Settings default_settings(void)
                       .lobe_limits = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
                       .ao_distance = 1,
                       .shading_samples = 1,
-                      .filter = {FILTER_GAUSSIAN, {1, 1}, 0.5},
+                      .filter = make_filter(FILTER_GAUSSIAN, 0),
                       .has_jitter = true,
                       .iso = 100};
 }

@@ -3,6 +3,7 @@
 #define TESSERA_SCENE_SETTINGS_H
 
 #include "base/maths.h"
+#include "scene/filter.h"
 #include "shared/frame.h"
 #include "shared/scene.h"
 
@@ -25,14 +26,6 @@ typedef struct {
     uint32_t components;
 } ExportPass;
 
-typedef enum { FILTER_BOX, FILTER_TRIANGLE, FILTER_GAUSSIAN } FilterKind;
-
-typedef struct {
-    FilterKind kind;
-    double radius[2];
-    double sigma;
-} Filter;
-
 typedef struct {
     Transform to_world;    // when the shutter opens
     const Transform *keys; // of that, if it moves
@@ -52,7 +45,8 @@ typedef struct {
     uint32_t lobe_limits[LOBE_LIMITS]; // one above MAX_LOBE_LIMIT is none
     double ao_factor, ao_distance;
     double shading_samples;
-    uint64_t geometry_cache; // in bytes; 0 is what fits the device
+    uint64_t geometry_cache;  // in bytes; 0 is what fits the device
+    double noise, time_limit; // 0 is off
     Filter filter;
     bool has_jitter, is_transparent, samples_all_lights;
     double clamp_direct, clamp_indirect, max_component; // 0 is off

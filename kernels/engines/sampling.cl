@@ -2,6 +2,7 @@
 #include "engines/path.h"
 #include "film/accumulate.h"
 #include "film/camera.h"
+#include "film/filter.h"
 
 // The run's sample that this work-group's segment takes as its nth.
 INLINE uint segment_sample(uint n)
@@ -30,17 +31,18 @@ STAGE begin_run(WAVE_PARAMETERS)
     close_segment(segment);
 }
 
-INLINE void start_path(Heap heap, Segment segment, global const Frame *frame, global float4 *slots, uint index,
-                       uint sample)
+INLINE void start_path(Heap heap, Segment segment, global const Frame *frame, global float4 *slots,
+                       global const uint *list, uint index, uint sample)
 {
     global const FilmLayout *film = &frame->film;
     uint2 place = locate_group(frame, sample / frame->run.group_size);
-    uint2 pixel = pixel_in_order(film, place.x) + (uint2)(film->crop_x, film->crop_y);
-    Sequence sequence = {hash32(hash32((pixel.y << 16 | pixel.x)) + hash32(frame->seed + 1)),
-                         reverse_bits(place.y + sample % frame->run.group_size)};
+    uint2 pixel = ranked_pixel(frame, list, place.x) + (uint2)(film->crop_x, film->crop_y);
+    FilterTurn turn = filter_turn(&film->filter, place.y + sample % frame->run.group_size, frame->run.last_sample);
+    Sequence sequence = {hash32(hash32((pixel.y << 16 | pixel.x)) + hash32(frame->seed + 1) + turn.is_negative),
+                         reverse_bits(turn.rank)};
     float8 u = random8(heap, sequence, STREAM_CAMERA, 0);
     float2 position =
-        (float2)((float)pixel.x + sample_filter(film, 0, u.s0), (float)pixel.y + sample_filter(film, 1, u.s1)) + 0.5F;
+        (float2)((float)pixel.x, (float)pixel.y) + sample_filter(&film->filter, turn.is_negative, u.s01) + 0.5F;
     store_ray(segment, index, PATH_RAY, camera_ray(heap, &frame->camera, position, u.s45, u.s2), (Hit){0});
     Path path = {.throughput = 1,
                  .sample = sample,
@@ -54,15 +56,16 @@ INLINE void start_path(Heap heap, Segment segment, global const Frame *frame, gl
     store_calls(segment, index, &path);
 
     global float4 *slot = slots + slot_start(frame, sample);
-    slot[SLOT_DIRECT] = slot[SLOT_INDIRECT] = (float4)(0, 0, 0, 1);
+    slot[SLOT_DIRECT] = (float4)(0, 0, 0, 1);
+    slot[SLOT_INDIRECT] = (float4)(0, 0, 0, turn.weight);
     for (uint field = SLOT_PASSES; field < film->slot_size; ++field)
         slot[field] = 0;
 }
 
 // NOLINTBEGIN(clang-analyzer-core.*): it follows one work-item, and misses what the others write
 // Refills the segment with the run's samples below `limit`.
-STAGE generate(WAVE_PARAMETERS, global const Frame *restrict frame, global float4 *restrict slots, uint limit,
-               HEAP_PARAMETERS)
+STAGE generate(WAVE_PARAMETERS, global const Frame *restrict frame, global float4 *restrict slots,
+               global const uint *restrict list, uint limit, HEAP_PARAMETERS)
 {
     OPEN_HEAP(heap);
     OPEN_SEGMENT(segment, 0);
@@ -72,7 +75,7 @@ STAGE generate(WAVE_PARAMETERS, global const Frame *restrict frame, global float
     GROUP_FOR (k, count) {
         uint index = state->queues[QUEUE_FREE][idle - count + k];
         prefetch_ahead(segment, QUEUE_FREE, idle - count + k, idle);
-        start_path(heap, segment, frame, slots, index, segment_sample(started + k));
+        start_path(heap, segment, frame, slots, list, index, segment_sample(started + k));
         state->queues[QUEUE_RAY][waiting + k] = index;
     }
     group_barrier();

@@ -115,9 +115,9 @@ INLINE float removed_light(const Group *group)
     return sum;
 }
 
-INLINE void retire_spread(const Group *group, global float *sums)
+INLINE void retire_histogram(const Group *group, global float *sums)
 {
-    float highest = exp2((float)(SPREAD_LOWEST_POWER + SPREAD_BINS / SPREAD_BINS_A_POWER));
+    float highest = exp2((float)(HISTOGRAM_LOWEST_POWER + HISTOGRAM_BINS / HISTOGRAM_BINS_A_POWER));
     for (uint k = 0; k < group->count; ++k) {
         global const float4 *slot = group_slot(group, k);
         float exposure = group->frame->film.exposure;
@@ -125,9 +125,9 @@ INLINE void retire_spread(const Group *group, global float *sums)
             min1(average(abs3(scaled_light(slot[SLOT_DIRECT].xyz, group->factors[k].x))) * exposure, highest);
         float indirect =
             min1(average(abs3(scaled_light(slot[SLOT_INDIRECT].xyz, group->factors[k].y))) * exposure, highest);
-        float place = (log2(indirect + 1e-30F) - SPREAD_LOWEST_POWER) * SPREAD_BINS_A_POWER;
-        add_to_film(sums + SPREAD_DIRECT, (float4)(direct, direct * direct, 0, 0), 2);
-        add_to_film(sums + SPREAD_FIRST_BIN + 3 * (size_t)(int)clamp1(place, 0, SPREAD_BINS - 1),
+        float place = (log2(indirect + 1e-30F) - HISTOGRAM_LOWEST_POWER) * HISTOGRAM_BINS_A_POWER;
+        add_to_film(sums + HISTOGRAM_DIRECT, (float4)(direct, direct * direct, 0, 0), 2);
+        add_to_film(sums + HISTOGRAM_FIRST_BIN + 3 * (size_t)(int)clamp1(place, 0, HISTOGRAM_BINS - 1),
                     (float4)(1, indirect, indirect * indirect, 0), 3);
     }
 }
@@ -142,8 +142,8 @@ INLINE void retire_pass(const Group *group, FilmPass pass, bool is_first_group, 
         retire_mattes(group, pass, sums);
     } else if (pass.kind == PASS_REMOVED) {
         *sums += removed_light(group);
-    } else if (pass.kind == PASS_SPREAD) {
-        retire_spread(group, sums);
+    } else if (pass.kind == PASS_HISTOGRAM) {
+        retire_histogram(group, sums);
     } else if (pass.kind == PASS_SAMPLES) {
         *sums += (float)group->count;
     } else if (pass.filter == PASS_UNFILTERED) {

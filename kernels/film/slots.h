@@ -15,24 +15,22 @@ INLINE uint2 pixel_in_order(global const FilmLayout *film, uint rank)
     return (uint2)(within / height, top + within % height);
 }
 
+// In the film. Only an adaptive run has a `list`.
+INLINE uint2 ranked_pixel(global const Frame *frame, global const uint *list, uint rank)
+{
+    return frame->run.is_adaptive ? (uint2)(list[rank] & 0xffff, list[rank] >> 16) : pixel_in_order(&frame->film, rank);
+}
+
 // The rank of the pixel of a run's group, and the index of the group's first sample.
 INLINE uint2 locate_group(global const Frame *frame, uint group)
 {
-    uint pixels = frame->film.width * frame->film.height, position = frame->run.first_pixel + group;
+    uint pixels = frame->run.pixel_count, position = frame->run.first_pixel + group;
     return (uint2)(position % pixels, frame->run.first_sample + position / pixels * frame->run.group_size);
 }
 
 INLINE size_t slot_start(global const Frame *frame, uint sample)
 {
     return (size_t)(sample & frame->run.ring_mask) * frame->film.slot_size;
-}
-
-// An offset from the pixel's centre, distributed as the filter is.
-INLINE float sample_filter(global const FilmLayout *film, uint axis, float u)
-{
-    int step = (int)(u * FILTER_STEPS);
-    global const float *offsets = film->filter_offsets[axis] + step;
-    return lerp1(offsets[0], offsets[1], u * FILTER_STEPS - (float)step);
 }
 
 #endif

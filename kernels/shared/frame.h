@@ -38,7 +38,7 @@ enum {
     PASS_CRYPTOMATTE,
     // These two are for the host, and no part of the picture.
     PASS_REMOVED, // by the clamps
-    PASS_SPREAD,
+    PASS_HISTOGRAM,
 
     PASS_EXPORT,
     MAX_EXPORT_PASSES = 24,
@@ -63,8 +63,8 @@ enum {
 
 // A pixel of the pilot: the sum of its samples' direct light and of its square, then a histogram of their indirect
 // light. A bin has a count, a sum, and a sum of squares. All is after the film's exposure.
-enum { SPREAD_DIRECT, SPREAD_DIRECT_SQUARES, SPREAD_FIRST_BIN };
-enum { SPREAD_LOWEST_POWER = -16, SPREAD_BINS_A_POWER = 4, SPREAD_BINS = 44 * SPREAD_BINS_A_POWER };
+enum { HISTOGRAM_DIRECT, HISTOGRAM_DIRECT_SQUARES, HISTOGRAM_FIRST_BIN };
+enum { HISTOGRAM_LOWEST_POWER = -16, HISTOGRAM_BINS_A_POWER = 4, HISTOGRAM_BINS = 44 * HISTOGRAM_BINS_A_POWER };
 
 // A path counts its diffuse, glossy and transmission bounces in ten bits each, of which the highest says "too many".
 enum { LOBE_LIMITS = 3, LOBE_COUNT_BITS = 10, MAX_LOBE_LIMIT = 511, LOBE_LIMIT_BITS = 0x20080200 };
@@ -79,6 +79,14 @@ typedef struct {
     u32 name;                // of a shader's export
 } FilmPass;
 
+// Where there are two of a thing, the first is for the positive lobes and the second for the negative.
+typedef struct {
+    u32 period;                            // one sample in so many is negative: 0, or a divisor of MAX_GROUP_SAMPLES
+    float negative_ratio;                  // the weight of the negative lobes over that of the positive
+    float negative_x_chances[2];           // that the curve in x is negative there
+    float offsets[2][2][FILTER_STEPS + 1]; // for x and for y, the inverse distribution of the distance from the centre
+} FilterTable;
+
 typedef struct {
     u32 crop_x, crop_y, width, height; // the pixels that are rendered
     u32 pixel_floats, slot_size;
@@ -89,15 +97,33 @@ typedef struct {
     u32 has_fog;
     u32 fields[PASS_EXPORT]; // as in each kind's FilmPass; 0 if it is off
     FilmPass passes[MAX_PASSES];
-    float filter_offsets[2][FILTER_STEPS + 2]; // the filter's inverse distribution in x and in y
+    FilterTable filter;
 } FilmLayout;
+
+// For adaptive sampling. One work-group measures MEASURED_TILES.
+enum { NOISE_TILE_SIDE = 8, MEASURED_TILES = 128 };
+
+// Of a pixel's blocks of samples: see film/noise.h.
+typedef struct {
+    float open_block[4];
+    float colour_squares, alpha_squares;
+} PixelSpread;
+
+typedef struct {
+    float variance; // relative
+    u32 has_black;  // a part that is not transparent has seen no light at all
+} TileNoise;
 
 // A run numbers its samples from 0. They come in groups of one pixel's consecutive samples, a group
 // for each pixel in turn, then the next samples of each pixel.
 typedef struct {
     u32 first_pixel, first_sample; // of group 0
     u32 group_size;
-    u32 ring_mask; // sample n has slot n & ring_mask
+    u32 ring_mask;   // sample n has slot n & ring_mask
+    u32 last_sample; // the index at which the render ends
+    u32 pixel_count; // that take turns
+    u32 is_adaptive; // they come from a list, and their spread is kept
+    u32 padding;
 } Run;
 
 typedef struct {

@@ -94,11 +94,12 @@ static bool set_resolution(Job *job, const char *text)
 
 static bool set_filter(Job *job, const char *text)
 {
-    static const TesseraFilter kinds[] = {TESSERA_SCENE_FILTER, TESSERA_BOX, TESSERA_TRIANGLE, TESSERA_TRIANGLE,
-                                          TESSERA_GAUSSIAN};
+    // In the order of TesseraFilter.
+    static const char *const names[] = {"box",     "triangle", "gaussian", "mitchell", "catrom",
+                                        "hanning", "blackman", "sinc",     NULL};
     size_t length = strcspn(text, ",");
-    job->options.filter =
-        kinds[position_of((const char *const[]){"box", "triangle", "bartlett", "gaussian", NULL}, text, length) + 1];
+    bool is_bartlett = position_of((const char *const[]){"bartlett", NULL}, text, length) == 0;
+    job->options.filter = is_bartlett ? TESSERA_TRIANGLE : (TesseraFilter)(position_of(names, text, length) + 1);
     job->options.filter_width = 0;
     return job->options.filter != TESSERA_SCENE_FILTER &&
            (!text[length] || (parse_numbers(text + length + 1, "", false, &job->options.filter_width, 1) &&
@@ -134,6 +135,8 @@ typedef enum {
     VIEW,
     RESOLUTION,
     SAMPLES,
+    NOISE,
+    TIME_LIMIT,
     SEED,
     MAX_DEPTH,
     MAX_DIFFUSE,
@@ -177,6 +180,8 @@ static const struct {
     [VIEW] = {"view", "srgb|filmic", "in those files, clip highlights or roll them off (srgb)"},
     [RESOLUTION] = {"res", "WxH", "the image's size in pixels"},
     [SAMPLES] = {"spp", "N", "samples a pixel"},
+    [NOISE] = {"noise", "T", "stop short of --spp where the relative noise is below T; 0.01 is clean (0: off)"},
+    [TIME_LIMIT] = {"time-limit", "S", "stop short of --spp after about S seconds of rendering (0: off)"},
     [SEED] = {"seed", "N", "another seed gives other noise"},
     [MAX_DEPTH] = {"max-depth", "N", "most bounces of a path"},
     [MAX_DIFFUSE] = {"max-diffuse", "N", "a path ends after more diffuse bounces than this; 0 is direct light"},
@@ -187,8 +192,9 @@ static const struct {
     [CROP] = {"crop", "X0,Y0,X1,Y1", "render only these pixels, from the top left, ends excluded"},
     [PIXEL_BOUNDS] = {"pixelbounds", "X0,X1,Y0,Y1", "the same in pbrt's order"},
     [CROP_WINDOW] = {"cropwindow", "X0,X1,Y0,Y1", "the same in shares of the image"},
-    [FILTER] = {"filter", "box|triangle|gaussian[,WIDTH]",
-                "the pixel filter, and its full width in pixels (gaussian,2)"},
+    [FILTER] = {"filter", "NAME[,WIDTH]",
+                "box, triangle, gaussian, mitchell, catrom, hanning, blackman or sinc, and its full width in pixels "
+                "(gaussian,2)"},
     [TRANSPARENT] = {"transparent", NULL, "give the background alpha 0 and no colour"},
     [ENGINE] = {"engine", "pbrraytrace|raytrace", "the path tracer, which is the default, or the classic engine"},
     [SHADING_SAMPLES] = {"shading-samples", "X", "micropolygons in a pixel's area, on curved and displaced shapes (1)"},
@@ -224,6 +230,8 @@ static bool set_option(Job *job, Option option, const char *text)
     case VIEW: return set_view(job, text);
     case RESOLUTION: return set_resolution(job, text);
     case SAMPLES: return parse_whole(text, &options->samples);
+    case NOISE: return parse_numbers(text, "", false, &options->noise, 1);
+    case TIME_LIMIT: return parse_numbers(text, "", false, &options->time_limit, 1);
     case SEED: return parse_whole(text, &options->seed);
     case MAX_DEPTH: return parse_whole(text, &options->max_depth);
     case MAX_DIFFUSE: return parse_whole(text, &options->max_diffuse);

@@ -139,6 +139,11 @@ static int render(Job *job, const TesseraScene *scene, double start)
         fprintf(stderr, "Found --clamp-indirect %g\n", stats.clamp_indirect);
     if (!job->is_quiet && stats.is_clamped)
         fprintf(stderr, "Clamping removed %.2f%% of the light\n", 100 * stats.clamped_share);
+    double mean_samples = (double)stats.paths / stats.width / stats.height;
+    if (!job->is_quiet && mean_samples < stats.samples)
+        fprintf(stderr, "Adaptive sampling took %.1f spp on average\n", mean_samples);
+    if (!job->is_quiet && stats.is_out_of_time)
+        fprintf(stderr, "The time limit ended the render at %u of %u spp\n", stats.samples, stats.wanted_samples);
     int saved = save(job, picture, start);
     tessera_free_picture(picture);
     return saved;

@@ -130,22 +130,29 @@ void read_film(Parser *parser)
 
 void read_pixel_filter(Parser *parser)
 {
+    // In the order of FilterKind, then another name for the triangle.
+    static const char known[] = "box triangle gaussian mitchell catrom hanning blackman sinc bartlett";
+    // Where pbrt's differ from the usual ones.
+    static const double widths[] = {[FILTER_TRIANGLE] = 4, [FILTER_GAUSSIAN] = 3, [FILTER_SINC] = 8};
     read_typed(parser, TARGET_NONE);
-    Filter *filter = &parser->scene->settings.filter;
-    int kind = word_position("box triangle gaussian", parser->type);
-    *filter = default_settings().filter;
-    if (kind >= 0) {
-        static const double radii[] = {0.5, 2, 1.5};
-        filter->kind = (FilterKind)kind;
-        filter->radius[0] = get_float(&parser->parameters, "xradius", radii[kind], 0, MAX_FILTER_WIDTH / 2.0);
-        filter->radius[1] = get_float(&parser->parameters, "yradius", radii[kind], 0, MAX_FILTER_WIDTH / 2.0);
-        if (kind == FILTER_GAUSSIAN)
-            filter->sigma = get_float(&parser->parameters, "sigma", 0.5, 1e-3, MAX_FILTER_WIDTH);
-    } else if (type_is(parser, "mitchell sinc")) {
-        warn_not_built(parser, "a Gaussian filter 2 pixels wide takes its place");
-    } else {
-        refuse_unknown_type(parser, "box triangle gaussian");
+    Parameters *parameters = &parser->parameters;
+    int kind = type_is(parser, "bartlett") ? FILTER_TRIANGLE : word_position(known, parser->type);
+    if (kind < 0) {
+        refuse_unknown_type(parser, known);
+        return;
     }
+    Filter filter = make_filter((FilterKind)kind, widths[kind]);
+    filter.radius[0] = get_float(parameters, "xradius", filter.radius[0], 0, MAX_FILTER_WIDTH / 2.0);
+    filter.radius[1] = get_float(parameters, "yradius", filter.radius[1], 0, MAX_FILTER_WIDTH / 2.0);
+    if (kind == FILTER_GAUSSIAN) {
+        filter.sigma = get_float(parameters, "sigma", 0.5, 1e-3, MAX_FILTER_WIDTH);
+    } else if (kind == FILTER_MITCHELL) {
+        filter.b = get_float(parameters, "B", filter.b, -10, 10);
+        filter.c = get_float(parameters, "C", filter.c, -10, 10);
+    } else if (kind == FILTER_SINC) {
+        filter.tau = get_float(parameters, "tau", 3, 1e-3, 1e6);
+    }
+    parser->scene->settings.filter = filter;
 }
 
 // Every sampler gives Owen-scrambled Sobol points: only the count and the seed matter.
@@ -186,6 +193,8 @@ void read_integrator(Parser *parser)
         settings->lobe_limits[k] = get_integer(parameters, limits[k], UINT32_MAX, 0, MAX_LOBE_LIMIT);
     settings->ao_factor = get_float(parameters, "ao", 0, 0, 1e12);
     settings->ao_distance = get_float(parameters, "aodistance", default_settings().ao_distance, 0, 1e30);
+    settings->noise = get_float(parameters, "noise", 0, 0, 1);
+    settings->time_limit = get_float(parameters, "timelimit", 0, 0, 1e9);
     settings->samples_all_lights = get_bool(parameters, "alllights", false);
     settings->is_transparent = get_bool(parameters, "transparent", false);
     if (get_bool(parameters, "regularize", false))
