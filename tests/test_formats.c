@@ -81,6 +81,8 @@ static const char *const MISTAKES[][2] = {
     {"Material \"conductor\" \"spectrum eta\" \"metal-Xx-eta\"", "metal-Xx-eta"},
     {"Material \"diffuse\" \"spectrum reflectance\" [600 1 500 1]", "increase"},
     {"MakeNamedMaterial \"m\" \"string type\" \"mix\" \"string materials\" [\"m\" \"m\"]", "contains itself"},
+    {"Material \"subsurface\" \"string name\" \"Marbel\"", "did you mean Marble"},
+    {"Material \"subsurface\" \"rgb sigma_a\" [1 1 1]", "sigma_s"},
     {"NamedMaterial \"steel\"", "steel"},
     {"ObjectInstance \"tree\"", "tree"},
     {"ObjectBegin \"a\" ObjectBegin \"b\"", "inside an object"},

@@ -24,6 +24,7 @@ static void save_shaders(void)
     save_text("shade.vfl", "shadow shade(int how = 0) {\n"
                            "  if (how == 0) Cl *= {1, 0.5, 0};\n"
                            "  if (how == 1) Cl *= lerp(0.25, 1, fastshadow(Ps, L, -1));\n"
+                           "  if (how == 3) Cl *= fastshadow(P, -L, -1);\n"
                            "  if (how == 2) Cl = set(P.x, Ps.z, length(L)) / 10;\n"
                            "}");
     save_text("haze.vfl", "fog haze(int kind = 0) {\n"
@@ -149,6 +150,8 @@ static void light_and_shadow_shaders_serve_both_engines(void **state)
         // A shadow ray leaves on its light's side, so a second surface in the same place does not stop it.
         {NULL, LIT(BLOCK(MATTE(0) WALL(-7)) "Translate 0 0 10 " POINT) SQUARE, GREY(0.4)},
         {NULL, LIT(BLOCK(MATTE(0) WALL(-7)) "Translate 0 0 10 " LAMP("")) SQUARE, GREY(0.4)},
+        {NULL, LIT(SUN SHADOWED(3) BLOCK(WALL(-6))), GREY(0)},
+        {NULL, LIT(SUN SHADOWED(3)), GREY(0.5)},
         {NULL, LIT(POINT SHADOWED(2)), {0.12, 0.2, 0.2}},
         {NULL, LIT(SKY SHADOWED(0)), {0.5, 0.25, 0}},
         {NULL,
@@ -228,6 +231,12 @@ static void the_classic_engine_follows_mirrors_and_glass(void **state)
         {NULL, PINHOLE SQUARE "@" WALL(-6), GREY(0)},
         {NULL, PINHOLE BLOCK(MIRROR SQUARE) BLOCK(GLOW WALL(-6)), GREY(1)},
         {NULL, INSIDE "AreaLightSource \"diffuse\" \"bool twosided\" true Shape \"sphere\"", GREY(1.5)},
+        // A built-in material is lit at the last depth, as a shader is.
+        {NULL,
+         "Integrator \"raytrace\" \"integer maxdepth\" 1 " PINHOLE
+         "LightSource \"distant\" \"float scale\" 3.14159265 \"point3 to\" [0 0 -1] \"string shadows\" \"none\" " BLOCK(
+             MIRROR SQUARE) WALL(-6),
+         GREY(0.5)},
     };
     run_checks(CHECKS("", checks), classic(16), 0.01);
 }

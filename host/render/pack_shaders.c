@@ -66,6 +66,7 @@ static ShaderUse common_use(Packer *packer, uint32_t number)
             !is_classic && !code->reads_point && !shader->sets_opacity && !use->message_count ? USE_IS_CONSTANT : 0;
         use->lobe_count = code->lobe_count;
         packer->features |= code->text && strstr(code->text, "new_hair_lobe(") ? FEATURE_HAIR : 0;
+        packer->features |= code->text && strstr(code->text, "new_body(") ? FEATURE_SUBSURFACE : 0;
         use->messages = heap_store(packer->heap, messages, use->message_count * sizeof *messages, packer->error);
     }
     free(wanted);

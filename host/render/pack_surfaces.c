@@ -74,7 +74,7 @@ static Address pack_material(Packer *packer, uint32_t number)
         flags |= packer->material_flags[part];
         packer->mixes_shaders |= flags & SURFACE_HAS_SHADER;
     }
-    if (material.kind == MATERIAL_COATED_DIFFUSE)
+    if (material.kind == MATERIAL_COATED_DIFFUSE || material.kind == MATERIAL_SUBSURFACE)
         order_coat_albedo(packer, &material);
     if (material.kind == MATERIAL_PRINCIPLED)
         order_albedo(packer, (AlbedoRequest){.kind = ALBEDO_OF_SCHLICK}, ALBEDO_ROWS, &material);
@@ -82,6 +82,9 @@ static Address pack_material(Packer *packer, uint32_t number)
                         : material.kind == MATERIAL_PRINCIPLED ? FEATURE_PRINCIPLED
                         : material.kind == MATERIAL_HAIR       ? FEATURE_HAIR
                                                                : 0;
+    if (material.kind == MATERIAL_SUBSURFACE ||
+        (material.kind == MATERIAL_PRINCIPLED && !input_is_zero(material.inputs[INPUT_SUBSURFACE])))
+        packer->features |= FEATURE_SUBSURFACE;
     packer->material_flags[number] = flags;
     return packer->materials[number] = heap_store(packer->heap, &material, sizeof material, packer->error);
 }

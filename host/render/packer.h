@@ -24,7 +24,7 @@ enum {
     FEATURE_PAGING = 512,
     GEOMETRY_FEATURES = FEATURE_GRIDS | FEATURE_STRANDS | FEATURE_MOTION | FEATURE_PAGING,
     FEATURE_PASSES = 1024, // or holdouts; only for shading
-
+    FEATURE_SUBSURFACE = 2048,
 };
 
 // A shader that the picture needs. Its position is its number in kernels.

@@ -21,6 +21,16 @@
 #define HAS_PASSES false
 #endif
 
+#ifdef FEATURE_SUBSURFACE
+#define HAS_SUBSURFACE true
+#else
+#define HAS_SUBSURFACE false
+#endif
+
+// Where a path is on its way through a body. A stage that is built without subsurface scattering leaves these bits
+// in the light group: it then keeps them, and takes the path for one that is back at its vertex.
+enum { WALK_OUTSIDE, WALK_ENTERING, WALK_INSIDE, WALK_LEAVING, WALK_BITS = 3, WALK_SHIFT = 29 };
+
 enum {
     PATH_BOUNCED = 1,       // since the camera or a shader sent it
     PATH_ONLY_EMISSION = 2, // the classic engine's direct light, after a diffuse bounce
@@ -34,7 +44,7 @@ enum {
 
 typedef struct {
     float3 throughput;
-    float pdf; // of the last bounce; 0 for a camera ray and after a smooth bounce
+    float pdf; // of the last bounce; 0 for a camera ray and after a smooth bounce. In a body, its boundary
     uint sample;
     Sequence sequence;
     uint depth; // bounces so far
@@ -45,6 +55,7 @@ typedef struct {
     uint light_group;              // the next one to sample, when all are
     uint lobe_bounces;             // see LOBE_COUNT_BITS
     bool wants_occlusion;          // or has asked for it, and is back at its vertex
+    uint walk;
 
     // Only with shaders.
     uint level, flags;
@@ -73,6 +84,10 @@ INLINE Path load_path(Segment segment, uint index)
                  .wants_occlusion = progress.w >> 31,
                  .importance = 1,
                  .splits = 1};
+#ifdef FEATURE_SUBSURFACE
+    path.walk = path.light_group >> WALK_SHIFT;
+    path.light_group &= (1U << WALK_SHIFT) - 1;
+#endif
 #ifdef FEATURE_SHADERS
     uint4 calls = *path_words(segment, index, PATH_CALLS);
     path.level = calls.x & 0xffff;
@@ -97,9 +112,10 @@ INLINE void store_path(Segment segment, uint index, const Path *path)
         (uint4)(path->sample, path->sequence.key, path->sequence.reversed_index,
                 min(path->depth, 0xffffU) | path->lobe_bounces << 16);
     *path_field(segment, index, PATH_LAST_NORMAL) = (float4)(path->last_normal, path->eta_squared);
+    uint walk = HAS_SUBSURFACE ? path->walk << WALK_SHIFT : 0;
     *path_words(segment, index, PATH_PROGRESS) = (uint4)(as_uint(path->cone_width), as_uint(path->cone_spread),
                                                          (path->crossings & 0xffff) | (path->lobe_bounces & 0xffff0000),
-                                                         path->light_group | (uint)path->wants_occlusion << 31);
+                                                         path->light_group | walk | (uint)path->wants_occlusion << 31);
 #ifdef FEATURE_SHADERS
     store_calls(segment, index, path);
 #endif
@@ -115,15 +131,27 @@ INLINE void route_path(Segment segment, uint index, uint queue)
     enqueue(segment, queue, index);
 }
 
+INLINE uint walk_stage(const Path *path) { return HAS_SUBSURFACE ? path->walk : WALK_OUTSIDE; }
+
+INLINE bool is_leaving_body(const Path *path) { return walk_stage(path) == WALK_LEAVING; }
+
 INLINE bool is_back_at_vertex(const Path *path)
 {
-    return path->light_group || path->wants_occlusion || path->flags & PATH_HAS_LIGHT;
+    return path->light_group || path->wants_occlusion || path->flags & PATH_HAS_LIGHT ||
+           walk_stage(path) != WALK_OUTSIDE;
 }
 
 // Whether it may only take the light that it finds next.
 INLINE bool has_no_bounce_left(global const Frame *frame, const Path *path)
 {
     return path->depth >= frame->max_depth || (path->lobe_bounces + frame->lobe_start) & LOBE_LIMIT_BITS;
+}
+
+// The chance that a path goes on. Paths keep a third of the camera's weight: of the rules that were tried,
+// this one reached equal error soonest.
+INLINE float survival_chance(const Path *path)
+{
+    return min1(largest(path->throughput) * (3 * path->eta_squared), 1.0F);
 }
 
 // For light that reaches the camera by `bounces`, from a light with these flags. `way` counts if that is direct.

@@ -3,6 +3,7 @@
 #define KERNELS_ENGINES_PATH_TRACER_H
 
 #include "engines/arrival.h"
+#include "engines/body_walk.h"
 #include "shade/material.h"
 #include "shade/shader_bsdf.h"
 
@@ -33,7 +34,8 @@ INLINE bool begin_vertex(Tracer tracer, Vertex *vertex, uint index, bool is_shad
 {
     uint field = is_shadow ? PATH_SHADOW_RAY : PATH_RAY;
     vertex->index = index;
-
+    if (!is_shadow && take_step(tracer, index))
+        return false;
     vertex->ray = load_ray(tracer.segment, index, field);
     vertex->hit = load_hit(tracer.segment, index, field);
     if (is_located)
@@ -98,8 +100,25 @@ INLINE void shade_material(Heap heap, Vertex *vertex, Address material, float si
         make_bsdf(view, &vertex->bsdf);
 }
 
+// A path leaves a body as if it had come to a diffuse surface from straight above.
+INLINE void shade_exit(Vertex *vertex)
+{
+    const SurfacePoint *point = &vertex->point;
+    float side = dot3(point->face_normal, vertex->ray.direction);
+    vertex->viewer_side = times_sign3(point->face_normal, side);
+    vertex->frame = basis_around(times_sign3(point->normal, side));
+    vertex->wo = (float3)(0, 0, 1);
+    vertex->lit_side = vertex->frame.z;
+    clear_bsdf(&vertex->bsdf);
+    add_lobe(&vertex->bsdf, exit_lobe(vertex->path.pdf));
+}
+
 INLINE void shade_vertex(Tracer tracer, Vertex *vertex)
 {
+    if (is_leaving_body(&vertex->path)) {
+        shade_exit(vertex);
+        return;
+    }
     const SurfacePoint *point = &vertex->point;
     float side = times_sign(-1.0F, dot3(point->face_normal, vertex->ray.direction));
     vertex->viewer_side = point->face_normal * side;
@@ -116,27 +135,28 @@ INLINE void shade_vertex(Tracer tracer, Vertex *vertex)
 #ifdef FEATURE_HAIR
         lobes.across = (float4)(point->dpdv, point->uv.y);
 #endif
-        set_frame(vertex, make_shader_bsdf(lobes, shaded.use->lobe_count > MAX_LOBES ? walk_seed(&vertex->path, 0) : 0,
-                                           &vertex->bsdf));
+        bool may_choose = HAS_SUBSURFACE || shaded.use->lobe_count > MAX_LOBES;
+        set_frame(vertex, make_shader_bsdf(lobes, may_choose ? walk_seed(&vertex->path, 0) : 0, &vertex->bsdf));
     } else
 #endif
         shade_material(tracer.heap, vertex, shaded.level ? words_at(shaded.level, LEVEL_DPDV)->w : 0, side);
     vertex->lit_side = vertex->bsdf.transmits ? 0 : vertex->frame.z;
     if (wants_guides(tracer, &vertex->path))
         record_guides(tracer, &vertex->path, bsdf_colour(&vertex->bsdf, vertex->wo.z), vertex->frame.z,
-                      vertex->bsdf.is_rough);
+                      vertex->bsdf.is_rough || has_body(&vertex->bsdf));
 }
 
 INLINE void draw_random(Heap heap, Vertex *vertex)
 {
     const Path *path = &vertex->path;
-    vertex->random = random8(heap, path->sequence, STREAM_BOUNCE, path->depth + path->light_group * 0x10001U);
+    uint turn = path->depth + path->light_group * 0x10001U + (is_leaving_body(path) ? 0x8000U : 0);
+    vertex->random = random8(heap, path->sequence, STREAM_BOUNCE, turn);
 }
 
 INLINE void choose_light(Heap heap, Vertex *vertex)
 {
     vertex->pick.chance = 0;
-    if (vertex->bsdf.is_rough)
+    if (vertex->bsdf.is_rough && walk_stage(&vertex->path) != WALK_ENTERING)
         vertex->pick =
             pick_light(heap, vertex->path.light_group, vertex->point.position, vertex->lit_side, vertex->random.s6);
 }
@@ -154,7 +174,7 @@ INLINE void consult_light(Tracer tracer, Vertex *vertex)
         vertex->sample = (LightSample){direction, colour * PI, vertex->point.position + direction, 1};
         return;
     }
-    bool has_shader = vertex->point.surface->flags & SURFACE_HAS_SHADER;
+    bool has_shader = vertex->point.surface->flags & SURFACE_HAS_SHADER && !is_leaving_body(path);
     Address use = has_shader ? words_at(level, LEVEL_STATE)->x : 0,
             material = has_shader ? words_at(level, LEVEL_DPDV)->w : 0;
     uint2 face = hit_face(tracer.heap, vertex->hit);
@@ -225,14 +245,6 @@ INLINE void aim_at_light(Tracer tracer, Vertex *vertex)
     store_ray(tracer.segment, vertex->index, PATH_SHADOW_RAY, shadow, departure(vertex->hit));
 }
 
-// The chance that a path goes on. Paths keep a third of the camera's weight: of the rules that were tried,
-// this one reached equal error soonest. A mirror's go on until next to nothing is left, so that what it shows has
-// no noise, and meets a clamp at its true brightness.
-INLINE float survival_chance(const Path *path)
-{
-    return min1(largest(path->throughput) * ((path->pdf > 0 ? 3.0F : 300.0F) * path->eta_squared), 1.0F);
-}
-
 // A smooth bounce is of one lobe alone, and so is a coating's random walk.
 INLINE float4 split_of_bounce(const Vertex *vertex, Bounce sample)
 {
@@ -270,6 +282,7 @@ INLINE uint bounce(Tracer tracer, const Vertex *vertex, Path *path)
     path->cone_width += path->cone_spread * vertex->hit.t;
     path->cone_spread = max1(path->cone_spread, 0.1F * sample.roughness);
     path->light_group = 0;
+    path->walk = WALK_OUTSIDE;
 #ifdef FEATURE_SHADERS
     bool is_last = shading_header(tracer.heap)->is_classic &&
                    (sample.roughness >= 1 || sample.ray_kind == RAY_DIFFUSE || has_no_bounce_left(tracer.frame, path));
@@ -278,7 +291,8 @@ INLINE uint bounce(Tracer tracer, const Vertex *vertex, Path *path)
 #endif
     ++path->depth;
     path->lobe_bounces += lobe_step(sample.ray_kind) & tracer.frame->lobe_counted;
-    float chance = survival_chance(path);
+    // What a mirror shows has no noise, and meets a clamp at its true brightness, until next to nothing is left.
+    float chance = min1(survival_chance(path) * (sample.pdf > 0 ? 1.0F : 100.0F), 1.0F);
     // No branches: which paths end is as good as random.
     bool goes_on =
         (int)(sample.ray_kind != 0) & (int)(vertex->random.s3 < chance) & (int)(largest(path->throughput) > 0);
@@ -293,6 +307,26 @@ INLINE uint bounce(Tracer tracer, const Vertex *vertex, Path *path)
     store_ray(tracer.segment, vertex->index, PATH_RAY, next, departure(vertex->hit));
     return goes_on * QUEUE_RAY + !goes_on * last_queue(path);
 }
+
+#ifdef FEATURE_SUBSURFACE
+
+// The walk takes the shadow ray's place, so a path that has one comes back after it. Returns the path's next queue.
+INLINE uint go_under(Tracer tracer, const Vertex *vertex, Path path, ShadowErrand errand)
+{
+    uint queue = QUEUE_SHADOW;
+    if (largest(errand.light) > 0) {
+        path.walk = WALK_ENTERING;
+        store_errand(tracer.segment, vertex->index, errand);
+    } else {
+        const Body *body = &vertex->bsdf.body;
+        path.throughput *= body->weight * (vertex->bsdf.chance_sum / body->chance);
+        queue = enter_body(&tracer, vertex->index, &path, body, &vertex->point, &vertex->viewer_side);
+    }
+    store_path(tracer.segment, vertex->index, &path);
+    return queue;
+}
+
+#endif
 
 // When all lights are sampled, a path comes back to its vertex for each one, and bounces after the last.
 // Returns the path's next queue.
@@ -309,7 +343,12 @@ INLINE uint leave_vertex(Tracer tracer, const Vertex *vertex)
 #endif
     ShadowErrand errand = {vertex->light, light_account(path, path->depth + 1, WAY_SAMPLED, vertex->light_flags),
                            QUEUE_SURFACE};
-    if (++path->light_group >= scene_header(tracer.heap)->light_group_count || !vertex->bsdf.is_rough)
+    bool is_lit = ++path->light_group >= scene_header(tracer.heap)->light_group_count || !vertex->bsdf.is_rough;
+#ifdef FEATURE_SUBSURFACE
+    if (path->walk == WALK_ENTERING || (is_lit && picks_body(&vertex->bsdf, vertex->random.s2)))
+        return go_under(tracer, vertex, copy, errand);
+#endif
+    if (is_lit)
         errand.next_queue = bounce(tracer, vertex, path);
     store_path(tracer.segment, vertex->index, path);
     store_errand(tracer.segment, vertex->index, errand);

@@ -30,7 +30,7 @@ INLINE uint sort_hits(Heap heap, Segment segment, GROUP_SHARED Order *order, GRO
     return count;
 }
 
-// Misses, hits and shadow layers to QUEUE_SHADOW, QUEUE_RAY, QUEUE_REQUEST or a path's end.
+// Misses, hits and shadow layers to QUEUE_SHADOW, QUEUE_RAY, QUEUE_SURFACE, QUEUE_REQUEST or a path's end.
 STAGE shade(TRACER_PARAMETERS, HEAP_PARAMETERS)
 {
     OPEN_HEAP(heap);
@@ -42,7 +42,9 @@ STAGE shade(TRACER_PARAMETERS, HEAP_PARAMETERS)
     uint misses = segment.state->counts[QUEUE_MISS];
     GROUP_FOR (k, misses) {
         prefetch_ahead(segment, QUEUE_MISS, k, misses);
-        shade_miss(tracer, segment.state->queues[QUEUE_MISS][k]);
+        uint index = segment.state->queues[QUEUE_MISS][k];
+        if (!take_step(tracer, index))
+            shade_miss(tracer, index);
     }
     GROUP_FOR (batch, (count + BATCH_SIZE - 1) / BATCH_SIZE) {
         Vertex vertices[BATCH_SIZE];

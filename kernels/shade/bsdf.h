@@ -1,7 +1,8 @@
-// A BSDF: a sum of lobes, or two lobes stacked. Directions are in the lobes' frame.
+// A BSDF: a sum of lobes, or two lobes stacked, and maybe a body under them. Directions are in the lobes' frame.
 #ifndef KERNELS_SHADE_BSDF_H
 #define KERNELS_SHADE_BSDF_H
 
+#include "shade/body.h"
 #include "shade/lobes.h"
 #include "shade/stack.h"
 #include "shade/turned_lobes.h"
@@ -21,6 +22,9 @@ typedef struct {
     bool is_stack;
     Stack stack;
 #endif
+#ifdef FEATURE_SUBSURFACE
+    Body body; // its chance is the last part of the sum
+#endif
 } Bsdf;
 
 typedef struct {
@@ -39,7 +43,33 @@ INLINE void clear_bsdf(Bsdf *bsdf)
 #ifdef FEATURE_STACKS
     bsdf->is_stack = false;
 #endif
+#ifdef FEATURE_SUBSURFACE
+    bsdf->body.chance = 0;
+#endif
 }
+
+#ifdef FEATURE_SUBSURFACE
+
+INLINE bool has_body(const Bsdf *bsdf) { return bsdf->body.chance > 0; }
+
+// Once for a BSDF. Even a black body lets light through where it is thin.
+INLINE void add_body(Bsdf *bsdf, float3 weight, float3 colour, float3 extinction, float boundary)
+{
+    bsdf->body = (Body){weight, colour, extinction, average(weight * (0.25F + 0.75F * colour)), boundary};
+    bsdf->chance_sum += bsdf->body.chance;
+}
+
+// `u` is the number with which sample_bsdf would pick a lobe.
+INLINE bool picks_body(const Bsdf *bsdf, float u)
+{
+    return has_body(bsdf) && u * bsdf->chance_sum >= bsdf->chance_sum - bsdf->body.chance;
+}
+
+#else
+
+INLINE bool has_body(const Bsdf *bsdf) { return (void)bsdf, false; }
+
+#endif
 
 // Field by field, which leaves out the basis and spares a CPU a copy through memory.
 INLINE void set_lobe(Lobe *to, Lobe from)
@@ -89,7 +119,7 @@ INLINE Response sum_lobes(const Bsdf *bsdf, float3 wo, float3 wi)
 // The commonest case, which deserves ways of its own.
 INLINE bool is_plain_diffuse(const Bsdf *bsdf)
 {
-    return bsdf->count == 1 && bsdf->lobes[0].kind == LOBE_DIFFUSE && !lobe_is_turned(bsdf->lobes);
+    return bsdf->count == 1 && bsdf->lobes[0].kind == LOBE_DIFFUSE && !lobe_is_turned(bsdf->lobes) && !has_body(bsdf);
 }
 
 // `walk_seed` decides a stack's random walk.

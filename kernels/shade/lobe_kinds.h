@@ -20,6 +20,10 @@ OUTLINE float4 split_by_lobes(const Bsdf *bsdf, float3 wo, float3 wi, float3 val
         return lobe_split(lobe_is_glossy(&bsdf->stack.base) ? 1 : value > coat ? coat / value : 1, SCATTER_DIFFUSE);
     }
 #endif
+#ifdef FEATURE_SUBSURFACE
+    if (bsdf->count == 1 && bsdf->lobes[0].kind == LOBE_EXIT)
+        return lobe_split(0, SCATTER_SUBSURFACE);
+#endif
     uint glossy_count = 0, phase_count = 0;
     for (const Lobe *lobe = bsdf->lobes; lobe < bsdf->lobes + bsdf->count; ++lobe) {
         glossy_count += lobe_is_glossy(lobe);
@@ -60,6 +64,9 @@ OUTLINE float3 bsdf_colour(const Bsdf *bsdf, float cosine)
         return lerp3(lobe_colour(&bsdf->stack.base, cosine), 1, fresnel_dielectric(cosine, bsdf->stack.top.eta));
 #endif
     float3 sum = 0;
+#ifdef FEATURE_SUBSURFACE
+    sum = has_body(bsdf) ? bsdf->body.weight * bsdf->body.colour : 0;
+#endif
     for (const Lobe *lobe = bsdf->lobes; lobe < bsdf->lobes + bsdf->count; ++lobe)
         sum += lobe_colour(lobe, cosine);
     return sum;

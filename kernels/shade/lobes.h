@@ -12,6 +12,7 @@ enum {
     LOBE_TRANSLUCENT,
     LOBE_UNDER_COAT, // a diffuse base as it looks through a coating
     LOBE_SHEEN,
+    LOBE_EXIT, // from a body
     // GGX, or perfectly smooth when alpha is 0.
     LOBE_CONDUCTOR,
     LOBE_SCHLICK,
@@ -27,6 +28,7 @@ enum {
     LOBE_WIRE_DIFFUSE,
     LOBE_WIRE_BLINN,
     LOBE_HAIR, // of shaders and of the built-in material: see hair.h
+    LOBE_BODY, // only in a shader's frame: a BSDF keeps it apart from its lobes
 };
 
 // A row of an albedo table, or a blend of it and the next.
@@ -80,6 +82,14 @@ INLINE float3 albedo_at(AlbedoCurve curve, float cosine)
 INLINE Lobe plain_lobe(uint kind, float3 weight)
 {
     Lobe lobe = {.weight = weight, .eta = 1, .chance = average(weight), .kind = kind};
+    return lobe;
+}
+
+// `boundary` is a Body's.
+INLINE Lobe exit_lobe(float boundary)
+{
+    Lobe lobe = plain_lobe(LOBE_EXIT, 1);
+    lobe.first = boundary;
     return lobe;
 }
 
@@ -178,6 +188,10 @@ INLINE Response evaluate_lobe(const Lobe *lobe, float3 wo, float3 wi)
         response = lobe_is_smooth(lobe) ? none : evaluate_facets(lobe, wo, wi);
     } else if (lobe->kind == LOBE_UNDER_COAT) {
         response.value *= albedo_at(lobe->coat, wi.z).y;
+#ifdef FEATURE_SUBSURFACE
+    } else if (lobe->kind == LOBE_EXIT) { // what Schlick's term lets through, over its mean
+        response.value *= lerp1(1, (1 - schlick_weight(wi.z)) * (21.0F / 20), lobe->first.x);
+#endif
 #ifdef FEATURE_PRINCIPLED
     } else if (lobe->kind == LOBE_SHEEN && wi.z > 0) {
         response = (Response){sheen_value(lobe->alpha.x, wo, wi), 0.5F * INVERSE_PI};

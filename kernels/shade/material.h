@@ -85,6 +85,36 @@ INLINE void make_coated_diffuse(MaterialView view, Bsdf *bsdf)
     add_lobe(bsdf, base);
 }
 
+#ifdef FEATURE_SUBSURFACE
+
+// All that the boundary does not reflect goes in. By similarity, a medium that scatters forward is a thinner one that
+// scatters evenly.
+INLINE void make_subsurface(MaterialView view, Bsdf *bsdf)
+{
+    float eta = view.material->eta, trapped = trapping(eta);
+    float2 alpha = alpha_input(view, INPUT_COAT_ROUGHNESS_U);
+    Lobe top = dielectric_lobe(1, alpha, eta, 1, 0);
+    top.chance = lobe_is_smooth(&top) ? fresnel_dielectric(view.cos_view, eta)
+                                      : albedo_at(albedo_curve(view, root(alpha.x * alpha.y)), view.cos_view).x;
+    add_lobe(bsdf, top);
+
+    float g = clamp1(colour_input(view, INPUT_MEDIUM_G).x, -0.99F, 0.99F);
+    float3 colour, loss, extinction;
+    if (view.material->flags & MATERIAL_HAS_COEFFICIENTS) {
+        float3 absorption = max3(colour_input(view, INPUT_ABSORPTION), (float3)(0.0F));
+        extinction = absorption + max3(colour_input(view, INPUT_SCATTERING), (float3)(0.0F)) * (1 - g);
+        loss = saturate3(root3(absorption / extinction));
+        colour = colour_of_loss(open_loss(loss, trapped));
+    } else {
+        colour = albedo_input(view, INPUT_COLOUR);
+        loss = bounded_loss(loss_of_colour(colour), trapped);
+        extinction = extinction_of_path(colour_input(view, INPUT_MEAN_FREE_PATH)) * (1 - g) / (1 - g * loss * loss);
+    }
+    add_body(bsdf, max1(1 - top.chance, 0.0F), colour, open_extinction(extinction, loss, trapped),
+             saturate1(4 * (eta - 1)));
+}
+
+#endif
 #ifdef FEATURE_STACKS
 
 INLINE void make_stack(MaterialView view, Bsdf *bsdf)
@@ -146,7 +176,14 @@ INLINE void make_principled(MaterialView view, Bsdf *bsdf)
         float level = 2 * unit_input(view, INPUT_SPECULAR),
               f0 = min1(level * fresnel_dielectric(1, view.material->eta), 1.0F);
         float reflected = add_reflection(view, bsdf, plastic, alpha, f0, min1(level, 1.0F));
-        add_lobe(bsdf, plain_lobe(LOBE_DIFFUSE, colour * (plastic * (1 - reflected))));
+        float diffuse = plastic * (1 - reflected);
+#ifdef FEATURE_SUBSURFACE
+        float under = diffuse * unit_input(view, INPUT_SUBSURFACE);
+        if (under > 0)
+            add_body(bsdf, under, colour, extinction_of_path(colour_input(view, INPUT_MEAN_FREE_PATH)), 0);
+        diffuse -= under;
+#endif
+        add_lobe(bsdf, plain_lobe(LOBE_DIFFUSE, colour * diffuse));
     }
 }
 
@@ -193,6 +230,9 @@ INLINE void make_bsdf(MaterialView view, Bsdf *bsdf)
 #endif
 #ifdef FEATURE_PRINCIPLED
     case MATERIAL_PRINCIPLED: make_principled(view, bsdf); break;
+#endif
+#ifdef FEATURE_SUBSURFACE
+    case MATERIAL_SUBSURFACE: make_subsurface(view, bsdf); break;
 #endif
     default: // an interface within a mix
         add_lobe(bsdf, plain_lobe(LOBE_STRAIGHT, 1));

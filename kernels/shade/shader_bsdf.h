@@ -127,6 +127,30 @@ INLINE void shape_hair(ShaderLobes given, uint k, Basis frame, Lobe *lobe)
 
 #endif
 
+#ifdef FEATURE_SUBSURFACE
+
+// Colours walk through media of their own, so each takes one of the shader's bodies, by its share of the light.
+// The fields are as new_body leaves them.
+INLINE void add_shader_bodies(ShaderLobes given, float u, Bsdf *bsdf)
+{
+    float3 sum = 0, colour = 0, path = 1, pick = u;
+    for (uint k = 0; k < given.count; ++k) {
+        float3 weight = lobe_weight(given, k);
+        if (!(largest(weight) > 0) || (int)lobe_field(given, k, LOBE_NORMAL).w != LOBE_BODY)
+            continue;
+        sum += weight;
+        float3 share = weight > 0 ? weight / sum : 0;
+        int3 takes = pick < share;
+        colour = takes ? saturate3(lobe_field(given, k, LOBE_FIRST).xyz) : colour;
+        path = takes ? lobe_field(given, k, LOBE_SECOND).xyz : path;
+        pick = min3(takes ? pick / share : (pick - share) / (1 - share), (float3)(ALMOST_ONE));
+    }
+    if (largest(sum) > 0)
+        add_body(bsdf, sum, colour, extinction_of_path(path), 0);
+}
+
+#endif
+
 // Makes room in a full BSDF: one of its last two lobes stands for both, by chance.
 OUTLINE void merge_last_lobes(Bsdf *bsdf, float u)
 {
@@ -145,11 +169,18 @@ INLINE Basis make_shader_bsdf(ShaderLobes given, uint random, Bsdf *bsdf)
     bool is_shared = find_shared_normal(given, &shared);
     Basis frame = basis_around(facing_normal(given, shared));
     clear_bsdf(bsdf);
+#ifdef FEATURE_SUBSURFACE
+    add_shader_bodies(given, next_random(&random), bsdf);
+#endif
     for (uint k = 0; k < given.count; ++k) {
         float3 weight = lobe_weight(given, k);
         if (!(largest(weight) > 0))
             continue;
         uint kind = (int)lobe_field(given, k, LOBE_NORMAL).w;
+#ifdef FEATURE_SUBSURFACE
+        if (kind == LOBE_BODY)
+            continue;
+#endif
         kind = kind == LOBE_OREN_NAYAR && !(lobe_field(given, k, LOBE_SHAPE).x > 0) ? LOBE_DIFFUSE : kind;
         if (bsdf->count == MAX_LOBES)
             merge_last_lobes(bsdf, next_random(&random));

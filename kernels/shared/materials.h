@@ -13,6 +13,7 @@ enum {
     MATERIAL_COATED_DIFFUSE,
     MATERIAL_STACK, // a coating with no closed form, over a conductor or a diffuse base
     MATERIAL_PRINCIPLED,
+    MATERIAL_SUBSURFACE,
     MATERIAL_HAIR,
     MATERIAL_MIX,
     MATERIAL_INTERFACE,
@@ -47,6 +48,10 @@ enum {
     INPUT_EUMELANIN = INPUT_METALLIC,
     INPUT_PHEOMELANIN = INPUT_SPECULAR,
     INPUT_TILT = INPUT_COAT,
+    // So does a body. Its boundary has a coat's roughness.
+    INPUT_SCATTERING = INPUT_METAL_ETA,
+    INPUT_MEAN_FREE_PATH = INPUT_MEDIUM_ALBEDO,
+    INPUT_SUBSURFACE = INPUT_THICKNESS, // of the principled material
 };
 
 enum {
@@ -54,7 +59,8 @@ enum {
     MATERIAL_HAS_METAL_INDEX = 2, // a conductor given by eta and k, not by its colour
     MATERIAL_ON_METAL = 4,
     MATERIAL_BENDS_NORMAL = 8,
-    MATERIAL_HAS_HAIR_COLOUR = 16, // hair given by its colour, not by what it absorbs
+    MATERIAL_HAS_HAIR_COLOUR = 16,  // hair given by its colour, not by what it absorbs
+    MATERIAL_HAS_COEFFICIENTS = 32, // a body given by what it absorbs and scatters, not by its colour
     MIX_MAX_DEPTH = 32,
 };
 

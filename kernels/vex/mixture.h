@@ -55,6 +55,13 @@ INLINE Mixture new_hair_lobe(const Call *call, uint lobe, float3 normal, float3 
     return new_lobe(call, lobe, LOBE_HAIR, normal, variances, tangent, 0, 0);
 }
 
+INLINE Mixture new_body(const Call *call, uint lobe, float3 normal, float3 colour, float3 mean_free_path)
+{
+    *lobe_field_at(call->frame, lobe, LOBE_FIRST) = (float4)(colour, 0);
+    *lobe_field_at(call->frame, lobe, LOBE_SECOND) = (float4)(mean_free_path, 0);
+    return new_lobe(call, lobe, LOBE_BODY, normal, 0, 0, 0, 0);
+}
+
 // Through the fibre's middle, where the light crosses two radii between reflections.
 INLINE float3 hair_albedo(float3 absorption, float eta)
 {
@@ -71,6 +78,8 @@ INLINE float3 lobe_albedo(const Call *call, uint lobe)
     if (kind == LOBE_HAIR)
         return hair_albedo(lobe_field_at(call->frame, lobe, LOBE_FIRST)->xyz,
                            lobe_field_at(call->frame, lobe, LOBE_SECOND)->w);
+    if (kind == LOBE_BODY)
+        return saturate3(lobe_field_at(call->frame, lobe, LOBE_FIRST)->xyz);
     if (kind < LOBE_CONDUCTOR || kind > LOBE_DIELECTRIC)
         return 1;
     float3 first = lobe_field_at(call->frame, lobe, LOBE_FIRST)->xyz,

@@ -1,5 +1,6 @@
 // The directives that make and choose materials.
 #include "formats/pbrt/parser.h"
+#include "scene/measured_media.h"
 
 #include <float.h>
 #include <stdio.h>
@@ -56,11 +57,11 @@ static void get_roughness(Parser *parser, const char *prefix, Material *material
 }
 
 // One index for all colours: RGB has no dispersion.
-static float get_eta(Parser *parser, const char *name)
+static float get_eta_or(Parser *parser, const char *name, float fallback)
 {
     const Parameter *parameter = find_parameter(&parser->parameters, name, ANY_COLOUR);
     if (!parameter)
-        return 1.5F;
+        return fallback;
     Spectrum spectrum;
     double eta = parameter_spectrum(parser, parameter, &spectrum)
                      ? visible_mean(&spectrum)
@@ -70,6 +71,8 @@ static float get_eta(Parser *parser, const char *name)
         set_error_at(parser->error, parameter->place, "%s must be from 0.01 to 100, not %g", name, eta);
     return (float)eta;
 }
+
+static float get_eta(Parser *parser, const char *name) { return get_eta_or(parser, name, 1.5F); }
 
 // A metal's index: a spectrum if it can be, which `is_spectrum` says, and in any case an input.
 static Input get_metal_index(Parser *parser, const char *name, const char *copper, Spectrum *spectrum,
@@ -158,6 +161,11 @@ static void make_coated_conductor(Parser *parser, SceneMaterial *material)
     get_metal(parser, "conductor.", material->parameters.eta, &material->parameters);
 }
 
+static void scale_input(Parser *parser, Input *input, Input scale)
+{
+    multiply_inputs(parser->scene, *input, scale, parser->place, input, parser->error);
+}
+
 static void make_principled(Parser *parser, SceneMaterial *material)
 {
     static const struct {
@@ -168,6 +176,7 @@ static void make_principled(Parser *parser, SceneMaterial *material)
                    {"roughness", INPUT_ROUGHNESS_U, 0.5},
                    {"specular", INPUT_SPECULAR, 0.5},
                    {"transmission", INPUT_TRANSMITTANCE, 0},
+                   {"subsurface", INPUT_SUBSURFACE, 0},
                    {"coat", INPUT_COAT, 0},
                    {"coatroughness", INPUT_COAT_ROUGHNESS_U, 0.03},
                    {"sheenroughness", INPUT_SHEEN_ROUGHNESS, 0.5}};
@@ -176,6 +185,8 @@ static void make_principled(Parser *parser, SceneMaterial *material)
         inputs[scalars[i].input] = get_scalar_input(parser, scalars[i].name, scalar_input(scalars[i].fallback));
     inputs[INPUT_COLOUR] = get_albedo(parser, "basecolor", 0.8);
     inputs[INPUT_SHEEN] = get_albedo(parser, "sheen", 0);
+    inputs[INPUT_MEAN_FREE_PATH] = get_colour_input(parser, "subsurfaceradius", constant_input((Vec3){1, 0.2, 0.1}));
+    scale_input(parser, inputs + INPUT_MEAN_FREE_PATH, get_scalar_input(parser, "subsurfacescale", scalar_input(0.05)));
     material->parameters.eta = get_eta(parser, "eta");
     material->alpha = get_scalar_input(parser, "alpha", scalar_input(1));
     Input strength = scalar_input(get_float(&parser->parameters, "emissionstrength", 1, 0, FLT_MAX));
@@ -184,6 +195,49 @@ static void make_principled(Parser *parser, SceneMaterial *material)
         material->emission = emission->type == TYPE_TEXTURE ? get_colour_input(parser, "emission", scalar_input(0))
                                                             : constant_input(get_light_colour(parser, "emission"));
     multiply_inputs(parser->scene, material->emission, strength, parser->place, &material->emission, parser->error);
+}
+
+static void get_measured_medium(Parser *parser, const char *name, Input *inputs)
+{
+    Guess guess = start_guess(name);
+    const MeasuredMedium *medium = measured_medium(name, &guess);
+    if (!medium) {
+        PARSE_ERROR(parser, "no measured medium is called \"%s\"%s%s%s", name, HINT(guess));
+        return;
+    }
+    Transform convert = colour_conversion(&SRGB, &parser->scene->space, true);
+    inputs[INPUT_ABSORPTION] = constant_input(transform_vector(&convert, medium->absorption));
+    inputs[INPUT_SCATTERING] = constant_input(transform_vector(&convert, medium->scattering));
+}
+
+// Of the ways to give its medium, the first that is there counts, as in pbrt.
+static void make_subsurface(Parser *parser, SceneMaterial *material)
+{
+    Parameters *parameters = &parser->parameters;
+    Input *inputs = material->parameters.inputs, scale = scalar_input(get_float(parameters, "scale", 1, 0, FLT_MAX));
+    const char *name = get_string(parameters, "name", "");
+    double g = get_float(parameters, "g", 0, -1, 1);
+    if (*name && g != 0)
+        PARSE_WARNING(parser, "g has no effect on a measured medium, whose scattering allows for it already");
+    inputs[INPUT_MEDIUM_G] = scalar_input(*name ? 0 : g);
+    material->parameters.eta = get_eta_or(parser, "eta", 1.33F);
+    get_roughness(parser, "", &material->parameters, INPUT_COAT_ROUGHNESS_U);
+    if (!*name && (has_parameter(parameters, "sigma_a") || has_parameter(parameters, "sigma_s"))) {
+        if (!has_parameter(parameters, "sigma_a") || !has_parameter(parameters, "sigma_s"))
+            PARSE_ERROR(parser, "a subsurface material takes both sigma_a and sigma_s, or neither");
+        inputs[INPUT_ABSORPTION] = get_colour_input(parser, "sigma_a", scalar_input(0));
+        inputs[INPUT_SCATTERING] = get_colour_input(parser, "sigma_s", scalar_input(0));
+    } else if (!*name && has_parameter(parameters, "reflectance")) {
+        inputs[INPUT_COLOUR] = get_albedo(parser, "reflectance", 0);
+        inputs[INPUT_MEAN_FREE_PATH] = get_colour_input(parser, "mfp", scalar_input(1));
+        scale_input(parser, inputs + INPUT_MEAN_FREE_PATH, scale);
+        return;
+    } else {
+        get_measured_medium(parser, *name ? name : "Wholemilk", inputs);
+    }
+    material->parameters.flags |= MATERIAL_HAS_COEFFICIENTS;
+    scale_input(parser, inputs + INPUT_ABSORPTION, scale);
+    scale_input(parser, inputs + INPUT_SCATTERING, scale);
 }
 
 // Of the ways to give its colour, the first that is there counts, as in pbrt.
@@ -238,7 +292,7 @@ static SceneMaterial make_material(Parser *parser)
 {
     // Both in the order of the MATERIAL_ kinds.
     static const char kinds[] = "diffuse diffusetransmission conductor dielectric thindielectric coateddiffuse "
-                                "coatedconductor principled hair mix interface vex";
+                                "coatedconductor principled subsurface hair mix interface vex";
     static void (*const makers[])(Parser *, SceneMaterial *) = {make_diffuse,
                                                                 make_diffuse_transmission,
                                                                 make_conductor,
@@ -247,6 +301,7 @@ static SceneMaterial make_material(Parser *parser)
                                                                 make_coated_diffuse,
                                                                 make_coated_conductor,
                                                                 make_principled,
+                                                                make_subsurface,
                                                                 make_hair,
                                                                 make_mix,
                                                                 NULL,
@@ -255,7 +310,7 @@ static SceneMaterial make_material(Parser *parser)
     int kind = !*parser->type || type_is(parser, "none") ? MATERIAL_INTERFACE : word_position(kinds, parser->type);
     if (kind >= 0)
         material.parameters.kind = (uint32_t)kind;
-    else if (type_is(parser, "measured subsurface matte plastic metal glass mirror substrate uber translucent "
+    else if (type_is(parser, "measured matte plastic metal glass mirror substrate uber translucent "
                              "disney fourier kdsubsurface"))
         warn_not_built(parser, "a grey diffuse material takes its place");
     else
