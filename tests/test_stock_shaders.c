@@ -1,8 +1,6 @@
 // The shaders and example scenes under scenes/, by their pictures.
 #include "support/pictures.h"
 
-#include <string.h>
-
 #define SCENES SOURCE_FOLDER "/scenes/"
 #define STOCK(name) "\"" SCENES "shaders/" name ".vfl\" "
 #define VEX(statement, name) statement " \"vex\" \"string filename\" " STOCK(name)
@@ -32,13 +30,12 @@ static void check_in_both_engines(const Case *cases, size_t count, int samples, 
 // The classic engine lacks the light that bounces off matt surfaces, so the two differ a little.
 static void examples_look_alike_in_both_engines(void **state)
 {
-    static const char *const names[] = {"surfaces", "light", "shadow", "fog", "displacement"};
+    static const char *const names[] = {"surfaces", "light", "shadow", "fog", "displacement", "landscape", "creature"};
     for (size_t i = 0; i < COUNT_OF(names); ++i) {
         Shot shots[COUNT_OF(ENGINES)];
         for (size_t k = 0; k < COUNT_OF(ENGINES); ++k) {
             TesseraOptions options = options_for(ENGINES[k], 4);
             options.width = 2 * options.height;
-            options.strict = strcmp(names[i], "displacement") != 0; // which warns that it moves nothing
             shots[k] = shoot_file(text(SCENES "%s.pbrt", names[i]), options);
             assert_true(shots[k].stats.surface_shader_runs > 0);
             assert_true(vec_mean(mean_of(shots[k])) > 0.05);
