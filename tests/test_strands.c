@@ -273,13 +273,21 @@ static void mistakes_are_named(void **state)
         {TWO_POINTS TYPE("disk") "\"normal N\" [0 0 1]", "needs 2 normals"},
         // Warnings, which these options make errors.
         {"Scale 1 0 1 " LINE, "left out"},
-        {GLOW LINE, "no light"},
+        {GLOW "\"float power\" 1 " LINE, "no light"},
         {LINE LINE "\"float widht\" 1", "widht"}};
     for (size_t i = 0; i < COUNT_OF(cases); ++i)
         expect_refusal(cases[i][0], cases[i][1]);
 }
 
-RUN_TESTS(TEST(strands_cover_their_areas), TEST(shaders_see_the_surface_and_its_attributes),
-          TEST(strands_cast_shadows_but_not_on_themselves),
+// A ball of radius r at a distance d fills (r / d)^2 of a surface's cosine-weighted view.
+static void points_glow_and_light_their_surroundings(void **state)
+{
+    Shot shot = shoot(ORTHO SQUARE GLOW "Shape \"points\" \"point3 P\" [0 0 -200] \"float radius\" 100", 64);
+    assert_near(mean_of(shot).x, 0.5 * 0.25, 0.02, "the lit floor");
+    assert_near(colour_at(shoot(ORTHO GLOW TWO_POINTS "\"float radius\" 0.3", 4), 0.5, 0).x, 1, 1e-4, "a point itself");
+}
+
+RUN_TESTS(TEST(points_glow_and_light_their_surroundings), TEST(strands_cover_their_areas),
+          TEST(shaders_see_the_surface_and_its_attributes), TEST(strands_cast_shadows_but_not_on_themselves),
           TEST(the_picture_does_not_depend_on_how_strands_are_grouped_or_traced), TEST(hair_files_are_read),
           TEST(damaged_hair_files_are_refused), TEST(mistakes_are_named))

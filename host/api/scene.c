@@ -62,6 +62,17 @@ TesseraStatus tessera_load_scene(const char *path, const TesseraOptions *options
     return publish(&outcome, error);
 }
 
+static uint64_t *face_counter(TesseraContents *contents, const Shape *shape)
+{
+    if (shape->kind == SHAPE_STRANDS)
+        return are_points(&shape->strands) ? &contents->points : &contents->curves;
+    if (shape->kind != SHAPE_MESH)
+        return &contents->quadrics;
+    if (shape->curved.form != FORM_PLAIN)
+        return shape->curved.form == FORM_NURBS ? &contents->nurbs_surfaces : &contents->cage_faces;
+    return shape_has_triangles(shape) ? &contents->triangles : &contents->patches;
+}
+
 TesseraContents tessera_scene_contents(const TesseraScene *loaded)
 {
     static const char *const cameras[] = {"perspective", "orthographic", "spherical (equal-area)",
@@ -83,9 +94,7 @@ TesseraContents tessera_scene_contents(const TesseraScene *loaded)
                                 .shaders = scene->shaders.count};
     for (size_t i = 0; i < scene->shapes.count; ++i) {
         const Shape *shape = scene->shapes.items + i;
-        *(shape_has_triangles(shape)  ? &contents.triangles
-          : shape->kind == SHAPE_MESH ? &contents.patches
-                                      : &contents.quadrics) += shape_faces(shape);
+        *face_counter(&contents, shape) += shape_faces(shape);
         contents.diced_shapes += shape->is_diced;
         contents.emitting_shapes += shape->emission.is_on;
     }

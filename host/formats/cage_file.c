@@ -68,18 +68,19 @@ bool read_cage_file(const char *path, Mesh *mesh, Cage *cage, Error *error)
     if (!read_file(path, &file, error))
         return false;
     const char *dot = strrchr(file_name(path), '.');
+    size_t mark = strncmp(file.bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; // assimp would skip the first line for it
     Error cause = {0};
     const struct aiScene *scene = NULL;
     // assimp keeps its last message in one place.
 #pragma omp critical(assimp)
     {
-        if (file.size && file.size <= INT32_MAX)
-            scene = aiImportFileFromMemory(file.bytes, (unsigned)file.size,
+        if (file.size > mark && file.size <= INT32_MAX)
+            scene = aiImportFileFromMemory(file.bytes + mark, (unsigned)(file.size - mark),
                                            aiProcess_PreTransformVertices | aiProcess_ValidateDataStructure,
                                            dot ? dot + 1 : "obj");
         if (!scene)
             set_error(&cause, STATUS_BAD_INPUT, "%s",
-                      !file.size              ? "it is empty"
+                      file.size == mark       ? "it is empty"
                       : file.size > INT32_MAX ? "it is larger than 2 GB"
                                               : aiGetErrorString());
     }

@@ -77,8 +77,11 @@ void make_diced_point(const Dicing *dicing, PatchReader *reader, Site site, uint
     vec_store(point->face_normal, vec_scale(vec_unit(from.face_normal), dicing->front));
     vec_store(point->dpdu, from.dpdu);
     vec_store(point->dpdv, from.dpdv);
+    // Only its turning counts: beside a pole its length changes far faster.
+    Vec3 unit = vec_scale(from.normal, normal_scale);
     for (int k = 0; k < 2; ++k)
-        vec_store(point->bends[k], vec_scale(from.bends[k], normal_scale));
+        vec_store(point->bends[k],
+                  vec_scale(vec_sub(from.bends[k], vec_scale(unit, vec_dot(from.bends[k], unit))), normal_scale));
     if (!dicing->has_vertex_attributes)
         return;
     memcpy(point->weights, from.weights, sizeof point->weights);
@@ -200,8 +203,9 @@ void displace_grid(const Dicing *dicing, const SubPatch *piece, const PointBatch
             write_vertex(&grid, key, vertex,
                          load_lanes(batch->points + source) + usable_offset(batch->results + source * fields),
                          load_lanes(results + DISPLACED_NORMAL));
-            for (size_t k = DISPLACED_MESSAGES; k < fields && key == 0; ++k)
-                grid.data[grid.layout.messages + (k - DISPLACED_MESSAGES) * count + vertex] = results[k];
+            for (size_t k = 0; k < dicing->channels >> GRID_MESSAGE_SHIFT && key == 0; ++k)
+                ((float *)(grid.data + grid.layout.messages + k * grid.layout.plane))[vertex] =
+                    ((const float *)(results + DISPLACED_MESSAGES))[k];
         }
     }
 }

@@ -28,7 +28,7 @@ size_t grid_record_bytes(const Dicing *dicing, const SubPatch *piece);
 size_t most_grid_points(const Dicing *dicing, const SubPatch *piece);
 static inline size_t displaced_fields(const Dicing *dicing)
 {
-    return DISPLACED_MESSAGES + (dicing->channels >> GRID_MESSAGE_SHIFT);
+    return DISPLACED_MESSAGES + ((dicing->channels >> GRID_MESSAGE_SHIFT) + 3) / 4;
 }
 
 // Its size is that of a micropolygon there.

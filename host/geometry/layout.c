@@ -124,7 +124,9 @@ uint32_t add_variant(Layout *layout, uint32_t shape, const uint32_t *placements,
     uint32_t *list = pool_adopt(&layout->variant_lists, ALLOCATE(uint32_t, 1, error), error),
              part = (uint32_t)layout->parts.count;
     if (!list ||
-        !reserve_items(&layout->shapes, &layout->shape_capacity, layout->shape_count + 1, sizeof(ShapeEntry), error) ||
+        (layout->shape_count == layout->shape_capacity &&
+         !reserve_items(&layout->shapes, &layout->shape_capacity, layout->shape_count + 1, sizeof(ShapeEntry),
+                        error)) ||
         !APPEND(
             layout->parts,
             ((Part){

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { CHORDS = 4, MAX_SPLIT_DEPTH = 60, MAX_PIECES = 1 << 24, SHORTEST_LINE = 64, TASK_PIECES = 512 };
+enum { CHORDS = 4, MAX_SPLIT_DEPTH = 60, SHORTEST_LINE = 64, TASK_PIECES = 512 };
 
 // A curve gets a micropolygon for each turn of this many radians, while those are not far below their usual size.
 static const double TURN = 0.2, MOST_FOR_TURNS = 6;
@@ -30,50 +30,75 @@ static double turn_between(Vec3 a, Vec3 b, Vec3 c)
     return vec_length(vec_sub(vec_unit(vec_sub(b, a)), vec_unit(vec_sub(c, b))));
 }
 
+// The micropolygons along the line through the points `p`.
 // The sums pair their terms from both ends, so that a line gets the same bits either way round.
+static double count_line(const Splitting *job, const Vec3 *p, const Vec3 *offsets, const Vec3 *travels)
+{
+    double counts[CHORDS];
+    for (size_t k = 0; k < CHORDS; ++k)
+        counts[k] = count_along(job->view, vec_add(p[k], offsets[k]), vec_add(p[k + 1], offsets[k + 1]),
+                                vec_scale(vec_add(travels[k], travels[k + 1]), 0.5));
+    double count = ((counts[0] + counts[3]) + (counts[1] + counts[2])) * job->density;
+    if (job->ignores_turns)
+        return count;
+    double turns = (turn_between(p[0], p[1], p[2]) + turn_between(p[2], p[3], p[4])) + turn_between(p[1], p[2], p[3]);
+    return most(count, least(least(turns / TURN * least(job->density, 1), MOST_FOR_TURNS * count), GRID_SIDE));
+}
+
 static Edge measure_line(Splitter *splitter, Site from, Site to)
 {
     const Splitting *job = splitter->splitting;
+    const KeyChoice *choice = &job->keys;
     Edge edge = {{{from.at[0], from.at[1]}, {to.at[0], to.at[1]}}, 0, 0, 0};
-    Vec3 p[CHORDS + 1], displaced[CHORDS + 1];
-    double counts[CHORDS];
+    Vec3 p[MOMENTS][CHORDS + 1], offsets[CHORDS + 1], travels[CHORDS + 1] = {{0}};
     // A displacement may jump from one patch to the next, so a line takes all of its own from one of them.
     int side = side_at(edge_site(from.patch, &edge, 1, 2));
     for (uint32_t k = 0; k <= CHORDS; ++k) {
-        Site site = edge_site(from.patch, &edge, k, CHORDS);
-        p[k] = transform_point(
-            &job->to_part, evaluate_site(&splitter->reader, owning_site(job->set, site), 0, WANT_POSITION).position);
-        displaced[k] =
-            vec_add(p[k], surveyed_offset(&job->survey, side < 0 ? site : on_owning_side(job->set, site, side)));
-        if (k)
-            counts[k - 1] = count_along(job->view, displaced[k - 1], displaced[k]);
+        Site site = edge_site(from.patch, &edge, k, CHORDS), owner = owning_site(job->set, site);
+        for (size_t m = 0; m < choice->count; ++m)
+            p[m][k] = transform_point(&job->to_part,
+                                      evaluate_site(&splitter->reader, owner, choice->keys[m], WANT_POSITION).position);
+        offsets[k] = surveyed_offset(&job->survey, side < 0 ? site : on_owning_side(job->set, site, side));
     }
-    double count = ((counts[0] + counts[3]) + (counts[1] + counts[2])) * job->density;
-    double turns = (turn_between(p[0], p[1], p[2]) + turn_between(p[2], p[3], p[4])) + turn_between(p[1], p[2], p[3]);
-    count = most(count, least(least(turns / TURN * least(job->density, 1), MOST_FOR_TURNS * count), GRID_SIDE));
+    double count = 0;
+    for (size_t m = 0; m < choice->count; ++m) {
+        for (size_t k = 0; k <= CHORDS && m + 1 < choice->count; ++k)
+            travels[k] =
+                vec_scale(vec_sub(p[m + 1][k], p[m][k]), choice->exposure / (choice->keys[m + 1] - choice->keys[m]));
+        count = most(count, count_line(job, p[m], offsets, travels));
+    }
     bool is_least = abs(from.at[0] - to.at[0]) + (int64_t)abs(from.at[1] - to.at[1]) < SHORTEST_LINE;
     if (!(count > GRID_SIDE + 0.5) || is_least)
         edge.steps = edge.last = (uint8_t)clamp(round(count), 1, GRID_SIDE);
     return edge;
 }
 
+static uint32_t edge_length(const Edge *edge)
+{
+    return edge->steps ? (uint32_t)(edge->last - edge->first) : GRID_SIDE + 1;
+}
+
+// An edge of one step is cut at an end: the one beside the shorter of the other edges, unless that is a point. A cut to
+// the other end could span two short edges, and so bow out as far as the piece is long.
+static bool cuts_late(const SubPatch *piece, int axis)
+{
+    uint32_t early = edge_length(piece->edges + 2 - 2 * (size_t)axis),
+             late = edge_length(piece->edges + 3 - 2 * (size_t)axis);
+    return late && (late < early || !early);
+}
+
 // Gives the site where it is cut.
-static Site halve_edge(Splitter *splitter, uint32_t patch, Edge edge, Edge *first, Edge *second)
+static Site halve_edge(Splitter *splitter, uint32_t patch, Edge edge, bool is_late, Edge *first, Edge *second)
 {
     if (edge.steps) {
         *first = *second = edge;
-        first->last = second->first = (uint8_t)((edge.first + edge.last) / 2);
+        first->last = second->first = (uint8_t)((edge.first + edge.last + is_late) / 2);
         return edge_end(patch, first, 1);
     }
     Site middle = edge_site(patch, &edge, 1, 2);
     *first = measure_line(splitter, edge_end(patch, &edge, 0), middle);
     *second = measure_line(splitter, middle, edge_end(patch, &edge, 1));
     return middle;
-}
-
-static uint32_t edge_length(const Edge *edge)
-{
-    return edge->steps ? (uint32_t)(edge->last - edge->first) : GRID_SIDE + 1;
 }
 
 static Site midway(uint32_t patch, const Edge *edge)
@@ -111,8 +136,12 @@ static bool split_once(Splitter *splitter, SubPatch *piece, SubPatch *other)
     *other = *piece;
     Site cuts[2];
     for (int k = 0, side = 2 * axis; k < 2; ++k, ++side)
-        cuts[k] = halve_edge(splitter, piece->patch, piece->edges[side], piece->edges + side, other->edges + side);
-    piece->edges[3 - 2 * axis] = other->edges[2 - 2 * axis] = measure_line(splitter, cuts[0], cuts[1]);
+        cuts[k] = halve_edge(splitter, piece->patch, piece->edges[side], cuts_late(piece, axis), piece->edges + side,
+                             other->edges + side);
+    Edge cut = measure_line(splitter, cuts[0], cuts[1]);
+    if (!cut.steps && piece->depth >= MAX_SPLIT_DEPTH) // the pieces have stopped shrinking
+        cut.steps = cut.last = GRID_SIDE;
+    piece->edges[3 - 2 * axis] = other->edges[2 - 2 * axis] = cut;
     return true;
 }
 
@@ -142,28 +171,40 @@ static bool split_all_once(const Splitting *splitting, const SubPatches *open, s
     return error->status == STATUS_OK;
 }
 
-bool split_patches(const Splitting *splitting, SubPatches *pieces, Error *error)
+bool split_patches(const Splitting *splitting, int64_t *allowance, SubPatches *pieces, SubPatches *open, Error *error)
 {
-    SubPatches open = {0};
-    for (size_t count = splitting->set->count; count && error->status == STATUS_OK; count = open.count) {
-        SubPatch *pairs = NULL;
-        if (open.items && pieces->count + count > MAX_PIECES + splitting->set->count)
-            forward_error(
-                error,
-                &(Error){STATUS_NO_MEMORY, "this shape would take over 16 million grids; lower its shading samples"},
-                splitting->set->shape->place);
-        else
-            pairs = ALLOCATE(SubPatch, 2 * count, error);
-        if (pairs && split_all_once(splitting, open.items ? &open : NULL, count, pairs, error)) {
-            open.count = 0;
+    for (size_t count = pieces->count + open->count ? open->count : splitting->set->count;
+         count && error->status == STATUS_OK; count = open->count) {
+        if (open->count && __atomic_sub_fetch(allowance, (int64_t)count / 2, __ATOMIC_RELAXED) < 0)
+            return true;
+        SubPatch *pairs = ALLOCATE(SubPatch, 2 * count, error);
+        if (pairs && split_all_once(splitting, open->count ? open : NULL, count, pairs, error)) {
+            open->count = 0;
             for (const SubPatch *pair = pairs; pair < pairs + 2 * count; pair += 2)
-                (void)(pair[1].depth ? APPEND(open, pair[0], error) && APPEND(open, pair[1], error)
+                (void)(pair[1].depth ? APPEND(*open, pair[0], error) && APPEND(*open, pair[1], error)
                                      : APPEND(*pieces, pair[0], error));
         }
         free(pairs);
     }
-    free(open.items);
+    free(open->items);
+    *open = (SubPatches){0};
     return error->status == STATUS_OK;
+}
+
+// At this density each micropolygon stands for a whole grid.
+double estimate_pieces(const Splitting *splitting, int64_t *allowance, Error *error)
+{
+    Splitting coarse = *splitting;
+    coarse.density /= GRID_SIDE;
+    coarse.ignores_turns = true;
+    SubPatches pieces = {0}, open = {0};
+    split_patches(&coarse, allowance, &pieces, &open, error);
+    double count = open.count ? INFINITY : 0;
+    for (size_t i = 0; i < pieces.count; ++i)
+        count += pieces.items[i].size[0] * pieces.items[i].size[1];
+    free(pieces.items);
+    free(open.items);
+    return count;
 }
 
 // Step `step` of `steps` along one of a piece's edges falls on the nearest of the edge's own.

@@ -27,13 +27,19 @@ typedef struct {
     const PatchSet *set;
     const DicingView *view;
     Survey survey;
+    KeyChoice keys;
     Transform to_part;
     double density; // micropolygons along a pixel
+    bool ignores_turns;
 } Splitting;
 
-// Adds to `pieces`, in an order that does not depend on the number of threads. Uses those of the OpenMP region
-// that it is called in.
-bool split_patches(const Splitting *splitting, SubPatches *pieces, Error *error);
+// Splits until nothing is open, and adds to `pieces` in an order that does not depend on the number of threads. Uses
+// those of the OpenMP region that it is called in. Each split takes one from `allowance`, which threads share. When
+// that runs out, this stops with pieces still open, and can be called again.
+bool split_patches(const Splitting *splitting, int64_t *allowance, SubPatches *pieces, SubPatches *open, Error *error);
+
+// About how many pieces there will be, for a 256th of the work. Infinite if `allowance` runs out.
+double estimate_pieces(const Splitting *splitting, int64_t *allowance, Error *error);
 
 // The vertices of the piece's grid, row by row. Where an edge has fewer steps than the grid, neighbours on it coincide.
 void grid_sites(const SubPatch *piece, Site *sites);

@@ -105,6 +105,7 @@ typedef struct {
     uint64_t lights, emitting_shapes;
     uint64_t shaders; // files
     uint64_t diced_shapes;
+    uint64_t cage_faces, nurbs_surfaces, curves, points; // an emitting curved shape counts as its triangles
 } TesseraContents;
 
 typedef struct {

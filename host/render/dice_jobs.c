@@ -1,6 +1,11 @@
 // Plans the dicing: a job for each shape, or for each variant that its placements need, and the job's pieces.
 #include "render/surveyor.h"
 
+enum {
+    TRUSTED_SPLITS = 1 << 17,  // that are made before the rest is estimated
+    GRIDS_A_COARSE_PIECE = 64, // at least, in an estimate
+};
+
 typedef struct {
     Packer *packer;
     Dicer *dicer;
@@ -19,13 +24,21 @@ static bool is_to_be_diced(const Layout *layout, size_t shape)
     return layout->scene->shapes.items[shape].is_diced && part->is_placed && part->visible_to;
 }
 
-static Viewpoint placed_viewpoint(const Planner *planner, const Placement *placement)
+static size_t placed_viewpoints(const Planner *planner, const Placement *placement, Viewpoint eyes[MOMENTS])
 {
     const Packer *packer = planner->packer;
     double density =
         placement->shading_samples > 0 ? sqrt(placement->shading_samples / packer->settings->shading_samples) : 1;
-    return make_viewpoint(&planner->camera, &placement->to_render, packer->layout.parts.items[placement->part].bounds,
-                          density);
+    return make_viewpoints(&planner->camera, &packer->layout, placement, density, eyes);
+}
+
+static double placed_demand(const Planner *planner, const Placement *placement)
+{
+    Viewpoint eyes[MOMENTS];
+    double demand = 0;
+    for (size_t k = placed_viewpoints(planner, placement, eyes); k--;)
+        demand = most(demand, eyes[k].demand);
+    return demand;
 }
 
 // The top level has no placement, and is seen as it is.
@@ -39,7 +52,9 @@ static const DicingView *view_of(Planner *planner, const uint32_t *placements, s
         *view = planner->camera;
     for (size_t i = 0; view && i < larger(count, 1); ++i) {
         const Placement *placement = count ? layout->placements.items + placements[i] : &top;
-        add_viewpoint(view, placed_viewpoint(planner, placement), layout->parts.items[placement->part].bounds);
+        Viewpoint eyes[MOMENTS];
+        for (size_t k = placed_viewpoints(planner, placement, eyes); k--;)
+            add_viewpoint(view, eyes[k], layout->parts.items[placement->part].bounds);
     }
     return view;
 }
@@ -53,21 +68,25 @@ static DiceJob make_job(const Planner *planner, uint32_t index, const DicingView
     Transform to_part = shape_to_part(&packer->layout, index);
     double front = shape->is_reversed ? -1 : 1;
     double density = sqrt(shape->shading_samples > 0 ? shape->shading_samples : packer->settings->shading_samples);
-    return (DiceJob){
-        .dicing =
-            {.splitting = {.set = planner->dicer->sets + index, .view = view, .to_part = to_part, .density = density},
-             .normals_to_part = compose(scaling(vec_splat(front)), normal_transform(&to_part)),
-             .front = front,
-             .channels = surface->grid_channels,
-             .key_count = shape->mesh.later_keys + 1,
-             .surface = entry->surface,
-             .instance = instance,
-             .is_displaced = is_displaced(shape),
-             .is_see_through = entry->is_see_through,
-             .has_vertex_attributes = surface->flags & SURFACE_HAS_VERTEX_ATTRIBUTES},
-        .shader = shape->displacement ? ((const ShaderUse *)heap_at(packer->heap, surface->displacement))->shader
-                                      : DISPLACES_BY_TEXTURE,
-        .entry = index};
+    return (DiceJob){.dicing = {.splitting = {.set = planner->dicer->sets + index,
+                                              .view = view,
+                                              .keys = choose_keys(packer->scene, &shape->mesh),
+                                              .to_part = to_part,
+                                              .density = density},
+                                .normals_to_part = compose(scaling(vec_splat(front)), normal_transform(&to_part)),
+                                .front = front,
+                                .channels = surface->grid_channels,
+                                .key_count = shape->mesh.later_keys + 1,
+                                .surface = entry->surface,
+                                .instance = instance,
+                                .is_displaced = is_displaced(shape),
+                                .is_see_through = entry->is_see_through,
+                                .has_vertex_attributes = surface->flags & SURFACE_HAS_VERTEX_ATTRIBUTES},
+                     .shader = shape->displacement
+                                   ? ((const ShaderUse *)heap_at(packer->heap, surface->displacement))->shader
+                                   : DISPLACES_BY_TEXTURE,
+                     .entry = index,
+                     .expected_grids = (double)planner->dicer->sets[index].count};
 }
 
 // Positions from 0 to `count`, sorted by their keys. `starts` has two entries more than there are keys.
@@ -111,9 +130,8 @@ static size_t number_variants(Planner *planner, const DiceJob *job, const uint32
     Surveyor surveyor = {.scene = packer->result, .error = packer->error, .shape_count = planner->diced_count};
     Standpoint *standpoints = ALLOCATE(Standpoint, count, packer->error);
     for (size_t i = 0; standpoints && i < count; ++i)
-        standpoints[i] =
-            (Standpoint){planner->instances[placements[i]],
-                         placed_viewpoint(planner, packer->layout.placements.items + placements[i]).demand};
+        standpoints[i] = (Standpoint){planner->instances[placements[i]],
+                                      placed_demand(planner, packer->layout.placements.items + placements[i])};
     size_t variant_count = standpoints ? find_variants(&surveyor, job, standpoints, count, numbers) : 0;
     free_batch(&surveyor.batch);
     free(standpoints);
@@ -203,7 +221,32 @@ static bool ready_displacer(Planner *planner, const Frame *frame)
                                     &planner->dicer->displacer, packer->error));
 }
 
-static bool survey_and_split(const Planner *planner)
+// Whether there is room for the grids that the jobs expect. If not, it names the shape that takes the most.
+static bool check_room(const Planner *planner)
+{
+    const Dicer *dicer = planner->dicer;
+    size_t worst = 0;
+    double sum = 0;
+    for (size_t i = 0; i < dicer->jobs.count; ++i) {
+        sum += dicer->jobs.items[i].expected_grids;
+        worst = dicer->jobs.items[i].expected_grids > dicer->jobs.items[worst].expected_grids ? i : worst;
+    }
+    if (sum <= (double)dicer->most_grids)
+        return !packer_failed(planner->packer);
+    const DiceJob *job = dicer->jobs.items + worst;
+    Error cause = {0};
+    set_error(&cause, STATUS_NO_MEMORY,
+              "with this shape the scene would take more than the %zu grids that there is room for; lower its shading "
+              "samples%s",
+              dicer->most_grids,
+              job->entry < planner->packer->scene->shapes.count
+                  ? ""
+                  : ", or displace it in space:object, so that its instances share grids");
+    forward_error(planner->packer->error, &cause, job->dicing.splitting.set->shape->place);
+    return false;
+}
+
+static bool survey_jobs(const Planner *planner)
 {
     Dicer *dicer = planner->dicer;
 #pragma omp parallel
@@ -211,20 +254,51 @@ static bool survey_and_split(const Planner *planner)
         Error cause = {0};
         Surveyor surveyor = {.scene = planner->packer->result, .error = &cause, .shape_count = planner->diced_count};
 #pragma omp for schedule(dynamic) nowait
-        for (size_t i = 0; i < dicer->jobs.count; ++i) {
-            DiceJob *job = dicer->jobs.items + i;
-            if (cause.status == STATUS_OK && (!job->dicing.is_displaced || survey_job(&surveyor, job)))
-                split_patches(&job->dicing.splitting, &job->pieces, &cause);
-        }
+        for (size_t i = 0; i < dicer->jobs.count; ++i)
+            if (cause.status == STATUS_OK && dicer->jobs.items[i].dicing.is_displaced)
+                survey_job(&surveyor, dicer->jobs.items + i);
         free_batch(&surveyor.batch);
         if (cause.status != STATUS_OK)
             forward_error(planner->packer->error, &cause, (Place){0});
     }
-    for (DiceJob *job = dicer->jobs.items; job < dicer->jobs.items + dicer->jobs.count; ++job) {
-        job->first_grid = dicer->grid_count;
-        dicer->grid_count += job->pieces.count;
-    }
     return !packer_failed(planner->packer);
+}
+
+typedef enum { BEGIN_SPLITTING, ESTIMATE_THE_REST, FINISH_SPLITTING } SplitStep;
+
+static bool take_split_step(const Planner *planner, SplitStep step, int64_t allowance)
+{
+    Dicer *dicer = planner->dicer;
+#pragma omp parallel for schedule(dynamic)
+    for (size_t i = 0; i < dicer->jobs.count; ++i) {
+        DiceJob *job = dicer->jobs.items + i;
+        Error cause = {0};
+        if (step != ESTIMATE_THE_REST) {
+            split_patches(&job->dicing.splitting, &allowance, &job->pieces, &job->open, &cause);
+            job->expected_grids =
+                step == FINISH_SPLITTING && job->open.count ? INFINITY : (double)(job->pieces.count + job->open.count);
+        } else if (job->open.count) {
+            job->expected_grids = estimate_pieces(&job->dicing.splitting, &allowance, &cause);
+        }
+        if (cause.status != STATUS_OK)
+            forward_error(planner->packer->error, &cause, (Place){0});
+    }
+    return check_room(planner);
+}
+
+// Too high a rate would take minutes and gigabytes to meet the limit, so a large scene is estimated first.
+static void split_jobs(const Planner *planner)
+{
+    Dicer *dicer = planner->dicer;
+    int64_t room = (int64_t)dicer->most_grids;
+    if (!take_split_step(planner, BEGIN_SPLITTING, TRUSTED_SPLITS) ||
+        !take_split_step(planner, ESTIMATE_THE_REST, room / GRIDS_A_COARSE_PIECE) ||
+        !take_split_step(planner, FINISH_SPLITTING, room))
+        return;
+    for (size_t i = 0; i < dicer->jobs.count; ++i) {
+        dicer->jobs.items[i].first_grid = dicer->grid_count;
+        dicer->grid_count += dicer->jobs.items[i].pieces.count;
+    }
 }
 
 bool plan_dicing(Packer *packer, const Frame *frame)
@@ -240,11 +314,10 @@ bool plan_dicing(Packer *packer, const Frame *frame)
         lend_heap(packer->heap, packer->displacement_bytes, packer->result->device, packer->error)) {
         for (size_t part = 0, count = packer->layout.parts.count; part < count; ++part)
             add_part_jobs(&planner, part);
-        if (!packer_failed(packer))
-            survey_and_split(&planner);
+        if (check_room(&planner) && survey_jobs(&planner))
+            split_jobs(&planner);
     }
     take_heap_back(packer->heap, packer->result->device);
-
     free(planner.part_starts);
     free(planner.placements);
     free(planner.instances);

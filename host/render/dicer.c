@@ -40,7 +40,7 @@ static size_t batch_length(const GridOrder *orders, size_t count, size_t capacit
         const DiceJob *job = orders[length].job;
         points += most_grid_points(&job->dicing, orders[length].piece);
         if (length && (job->dicing.is_displaced != first->dicing.is_displaced || job->shader != first->shader ||
-                       points > capacity))
+                       displaced_fields(&job->dicing) != displaced_fields(&first->dicing) || points > capacity))
             return length;
     }
     return count;
@@ -84,6 +84,7 @@ void free_dicer(Device *device, Dicer *dicer)
     close_displacer(device, &dicer->displacer);
     for (size_t i = 0; i < dicer->jobs.count; ++i) {
         free(dicer->jobs.items[i].pieces.items);
+        free(dicer->jobs.items[i].open.items);
         free(dicer->jobs.items[i].dicing.splitting.survey.offsets);
     }
     for (size_t i = 0; i < dicer->set_count; ++i)

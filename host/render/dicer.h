@@ -10,15 +10,17 @@ typedef struct {
     Dicing dicing;
     uint32_t shader; // its number, or DISPLACES_BY_TEXTURE
     uint32_t entry;  // in the layout
-    SubPatches pieces;
+    SubPatches pieces, open;
     size_t first_grid;
+    double expected_grids;
 } DiceJob;
 
 typedef struct {
     ARRAY(DiceJob) jobs;
     PatchSet *sets; // by shape
     size_t set_count, grid_count;
-    Pool memory; // the jobs' views
+    size_t most_grids; // that there is room for
+    Pool memory;       // the jobs' views
     Displacer displacer;
 } Dicer;
 

@@ -107,7 +107,7 @@ bool grant_wishes(DeviceScene *scene, Error *error)
         if (cache->first_samples[grid] && !cache->pages[grid])
             done = APPEND(wishes, (uint64_t)~cache->first_samples[grid] << 32 | grid, error);
     cache->stalls = wishes.count ? cache->stalls : 0;
-    if (done && cache->stalls > 64 * PATIENCE + 16 * cache->grid_count)
+    if (done && cache->stalls > (size_t)64 * PATIENCE + 16 * cache->grid_count)
         done = FAIL(error, STATUS_NO_MEMORY,
                     "the geometry cache cannot hold the grids that one ray needs at once: raise --geometry-cache");
     done = done && (!wishes.count || load_grids(scene, wishes.items, wishes.count, error)) &&

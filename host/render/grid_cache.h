@@ -16,7 +16,8 @@ typedef struct {
     uint32_t *first_samples;
     unsigned char *staging;
     uint32_t oldest, stalls; // the sample that has waited longest, and for how many rounds
-    uint64_t micropolygons;  // that were made again
+
+    uint64_t micropolygons; // that were made again
 } GridCache;
 
 // The fewest bytes that a pool can work with.

@@ -9,8 +9,10 @@ enum {
     GRIDS_A_TURN = 16384,
     NODE_BYTES_A_GRID = 128, // at most, in the BVH
     MOVING_NODE_BYTES_A_GRID = 160,
-    SPARE_BYTES = 4096, // for the shape's Surface and the BVH's root
-    BYTES_A_FACE = 100, // of what is not diced
+    SPARE_BYTES = 4096,       // for the shape's Surface and the BVH's root
+    BYTES_A_FACE = 100,       // of what is not diced
+    LEAST_BYTES_A_GRID = 512, // with its piece, and what building the BVH takes
+    MAX_GRIDS = 1 << 26,
     MEGABYTE = 1 << 20,
 };
 
@@ -31,7 +33,7 @@ static size_t stored_bytes(const Dicing *dicing, const SubPatch *piece, bool has
 static GridBytes measure_grids(const Packer *packer)
 {
     DeviceScene *scene = packer->result;
-    GridBytes bytes = {.tree = SPARE_BYTES};
+    GridBytes bytes = {.largest = HEAP_UNIT, .tree = SPARE_BYTES};
     size_t slices = count_slices(&packer->layout);
     for (const DiceJob *job = scene->dicer.jobs.items; job < scene->dicer.jobs.items + scene->dicer.jobs.count; ++job) {
         bytes.tree += job->pieces.count *
@@ -93,7 +95,6 @@ static bool plan_memory(Packer *packer, GridBytes bytes)
 typedef struct {
     Packer *packer;
     GridOrder *orders;
-
     unsigned char *scratch; // for the data of a turn's grids, if they do not stay
     Address next;
 } GridPass;
@@ -137,8 +138,7 @@ static bool make_all_grids(Packer *packer, GridBytes bytes)
     bool is_paged = scene->cache.grid_count;
     size_t turn = is_paged ? smaller(GRIDS_A_TURN, larger(16 * (size_t)MEGABYTE / bytes.largest, 1)) : GRIDS_A_TURN;
     GridPass pass = {packer, ALLOCATE(GridOrder, turn, packer->error),
-
-                     is_paged ? ALLOCATE(unsigned char, turn *bytes.largest, packer->error) : NULL,
+                     is_paged ? ALLOCATE(unsigned char, (turn * bytes.largest), packer->error) : NULL,
                      heap_allocate(packer->heap, is_paged ? bytes.records : bytes.together + GRID_OVERREAD,
                                    BVH_ALIGNMENT, packer->error)};
     for (const DiceJob *job = dicer->jobs.items; job < dicer->jobs.items + dicer->jobs.count && !packer_failed(packer);
@@ -167,6 +167,8 @@ bool pack_grids(Packer *packer)
     for (uint32_t i = 0; i < packer->scene->shapes.count; ++i)
         if (packer->scene->shapes.items[i].is_diced)
             set_own_leaves(&packer->layout, i, NULL, 0);
+    scene->dicer.most_grids =
+        smaller((size_t)(HEAP_SHARE * (double)scene->device->facts.memory_bytes) / LEAST_BYTES_A_GRID, MAX_GRIDS);
     if (!plan_dicing(packer, &frame) || !scene->dicer.grid_count)
         return !packer_failed(packer);
     GridBytes bytes = measure_grids(packer);

@@ -215,7 +215,7 @@ static void add_shape_lights(LightList *list, uint32_t index, const Placement *p
         (emission->texture || shape->alpha.texture || shape->alpha.r < 1 ? LIGHT_TEXTURED : 0) |
         (list->has_shadowless || emission->shadow_shader || (placement->visible_to & BOUNCES) != BOUNCES ? LIGHT_HIDDEN
                                                                                                          : 0);
-    if (shape->is_diced) {
+    if (shape_is_unsampled(shape)) {
         common.colour = vec_float4(emission->radiance, 0);
         common.flags &= ~(u32)LIGHT_HIDDEN;
         list->lights[list->count++] = common;

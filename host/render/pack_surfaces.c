@@ -107,6 +107,15 @@ static Address pack_directions(Packer *packer, const float *directions, size_t c
     return address;
 }
 
+static uint32_t message_floats(const Heap *heap, Address address)
+{
+    const ShaderUse *use = heap_at(heap, address);
+    uint32_t count = 0;
+    for (uint32_t k = 0; k < use->message_count; ++k)
+        count += ((const Message *)heap_at(heap, use->messages))[k].components;
+    return count;
+}
+
 // Its grids hold what a mesh has at its vertices.
 static void pack_diced_surface(Packer *packer, uint32_t index, Surface *surface)
 {
@@ -118,9 +127,8 @@ static void pack_diced_surface(Packer *packer, uint32_t index, Surface *surface)
                                               : pack_binding(packer, shape->displacement);
     if (surface->displacement || surface->flags & SURFACE_HAS_SHADER)
         pack_shape_facts(packer, index, surface);
-    uint32_t messages = shape->displacement && surface->flags & SURFACE_HAS_SHADER && !packer_failed(packer)
-                            ? ((const ShaderUse *)heap_at(packer->heap, surface->displacement))->message_count
-                            : 0;
+    bool has_messages = shape->displacement && surface->flags & SURFACE_HAS_SHADER && !packer_failed(packer);
+    uint32_t messages = has_messages ? message_floats(packer->heap, surface->displacement) : 0;
     bool blends_attributes = surface->flags & SURFACE_HAS_SHADER && surface->flags & SURFACE_HAS_VERTEX_ATTRIBUTES;
     surface->grid_channels = (surface->flags & SURFACE_NEEDS_UV ? GRID_UVS : 0) |
                              (blends_attributes ? GRID_WEIGHTS : 0) | messages << GRID_MESSAGE_SHIFT;
@@ -143,7 +151,7 @@ static Surface make_surface(Packer *packer, uint32_t index, bool wants_uv)
                     (shape->is_reversed != is_mirrored ? SURFACE_FLIPPED : 0) |
                     (surface.alpha_texture || surface.alpha < 1 ? SURFACE_SEE_THROUGH : 0) |
                     (shape->emission.is_on ? SURFACE_EMITS : 0) | (shape->is_holdout ? SURFACE_IS_HOLDOUT : 0) |
-                    (needs_uv ? SURFACE_NEEDS_UV : 0);
+                    (shape_is_unsampled(shape) ? SURFACE_IS_UNSAMPLED : 0) | (needs_uv ? SURFACE_NEEDS_UV : 0);
     if (packer->settings->passes >> PASS_CRYPTOMATTE & 1) {
         char made[MADE_NAME_SIZE];
         surface.matte_ids[MATTE_OBJECT] = matte_id(shape_name(packer->scene, index, made));

@@ -72,20 +72,23 @@ typedef struct {
     size_t probes, fields, count;
 } Variants;
 
+static bool are_near(Vec3 a, Vec3 b, double tolerance)
+{
+    return isfinite(vec_mean(a)) == isfinite(vec_mean(b)) && !(vec_length(vec_sub(a, b)) > tolerance);
+}
+
 static bool are_alike(const Variants *variants, const Float4 *a, const Float4 *b, double tolerance)
 {
-    for (size_t i = 0; i < variants->probes * variants->fields; ++i) {
-        size_t field = i % variants->fields;
-        Vec3 first = vec_xyz(a[i]), second = vec_xyz(b[i]);
-        double difference = vec_length(field == DISPLACED_NORMAL ? vec_sub(vec_unit(first), vec_unit(second))
-                                                                 : vec_sub(first, second)) +
-                            fabsf(a[i].w - b[i].w);
-        if (difference > (field == DISPLACED_OFFSET
-                              ? tolerance
-                              : SAME_VALUE * (field == DISPLACED_NORMAL ? 1 : vec_length(first) + SAME_VALUE)))
-            return false;
+    bool alike = true;
+    for (size_t i = 0; alike && i < variants->probes; ++i, a += variants->fields, b += variants->fields) {
+        alike = are_near(vec_xyz(a[DISPLACED_OFFSET]), vec_xyz(b[DISPLACED_OFFSET]), tolerance) &&
+                are_near(vec_unit(vec_xyz(a[DISPLACED_NORMAL])), vec_unit(vec_xyz(b[DISPLACED_NORMAL])), SAME_VALUE);
+        const float *first = (const float *)(a + DISPLACED_MESSAGES), *second = (const float *)(b + DISPLACED_MESSAGES);
+        for (size_t k = 0; k < 4 * (variants->fields - DISPLACED_MESSAGES); ++k)
+            alike &=
+                are_near((Vec3){first[k], 0, 0}, (Vec3){second[k], 0, 0}, SAME_VALUE * (fabsf(first[k]) + SAME_VALUE));
     }
-    return true;
+    return alike;
 }
 
 static uint32_t variant_of(Variants *variants, const Float4 *results, double tolerance)

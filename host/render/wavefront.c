@@ -151,15 +151,14 @@ static bool hold_paths(Wavefront *wave)
            launch_on_scene(wave->scene, wave->hold, wave->segment_count, arguments, COUNT_OF(arguments), wave->error);
 }
 
-// A shader can send a path back to a hit that it found long before.
+// A path can come back to a hit that it found long before: from a shader, or after a shadow ray.
 static bool shade_hits(Wavefront *wave)
 {
     size_t segments = wave->segment_count;
     bool done = launch_tracer(wave, wave->dispatch, segments, wave->stacks, wave->constants);
     for (uint32_t shader = 0; done && shader < wave->scene->shaders.count; ++shader)
         done = !wave->scene->shaders.items[shader].runs_at_hits || launch_shader(wave, shader, segments, wave->stacks);
-    return done && launch_tracer(wave, wave->serve, segments, wave->stacks, wave->constants) &&
-           (!wave->dispatch || hold_paths(wave)) &&
+    return done && launch_tracer(wave, wave->serve, segments, wave->stacks, wave->constants) && hold_paths(wave) &&
            launch_tracer(wave, wave->shade, segments, wave->stacks, wave->constants);
 }
 

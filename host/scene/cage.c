@@ -23,7 +23,7 @@ bool weld_cage_uvs(Cage *cage, const float *corner_uvs, Error *error)
     return error->status == STATUS_OK;
 }
 
-// The work at a vertex grows with the square of its faces.
+// The work at a vertex grows with the cube of its faces.
 bool check_cage(const Cage *cage, const Mesh *mesh, Error *error)
 {
     uint32_t *valences = ALLOCATE(uint32_t, mesh->vertex_count, error);

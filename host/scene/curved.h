@@ -7,7 +7,7 @@
 
 typedef enum { FORM_PLAIN, FORM_CATMULL_CLARK, FORM_LOOP, FORM_NURBS } SurfaceForm;
 
-enum { MAX_VALENCE = 1024, MAX_NURBS_ORDER = 16 };
+enum { MAX_VALENCE = 256, MAX_NURBS_ORDER = 16 };
 
 // Each array is from malloc. The mesh counts the faces.
 typedef struct {

@@ -143,9 +143,10 @@ static bool settle_shape(Scene *scene, Shape *shape, Warnings *warnings, Error *
         shape->emission.is_on = false;
         warn(warnings, error, shape->place, "a shape whose material is \"interface\" gives no light");
     }
-    if (shape->emission.is_on && shape->kind == SHAPE_STRANDS) {
+    if (shape->emission.is_on && shape->kind == SHAPE_STRANDS && !bounces_suffice(shape)) {
         shape->emission.is_on = false;
-        warn(warnings, error, shape->place, "curves and points cannot be area lights: this shape gives no light");
+        warn(warnings, error, shape->place,
+             "curves and points give no light if they have a power or a shadow shader, or hide from bounces");
     }
     if (!multiply_inputs(scene, shape->alpha, material->alpha, shape->place, &shape->alpha, error))
         return false;
@@ -154,7 +155,7 @@ static bool settle_shape(Scene *scene, Shape *shape, Warnings *warnings, Error *
         shape->visible_to = 0;
         shape->alpha = scalar_input(1);
     }
-    return error->status == STATUS_OK && settle_dicing(shape, warnings, error);
+    return error->status == STATUS_OK && settle_dicing(scene, shape, warnings, error);
 }
 
 static bool check_reach(Bounds bounds, Place place, Error *error)
@@ -200,5 +201,6 @@ bool finish_scene(Scene *scene, Warnings *warnings, Error *error)
     for (size_t i = 0; i < scene->shapes.count; ++i)
         if (!settle_shape(scene, scene->shapes.items + i, warnings, error))
             return false;
-    return settle_attributes(scene, warnings, error) && check_textures(scene, error) && measure(scene, error);
+    return settle_attributes(scene, warnings, error) && tessellate_lamps(scene, error) &&
+           check_textures(scene, error) && measure(scene, error);
 }

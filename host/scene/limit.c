@@ -80,7 +80,7 @@ static void evaluate_bicubic(const Bicubic *form, float u, float v, uint32_t ord
 
 bool read_limit(LimitReader *reader, const LimitQuery *query, LimitPoint *point)
 {
-    LimitFace *face = reader->faces + query->face % KEPT_FACES;
+    LimitFace *face = reader->faces + kept_place(query);
     if (face->positions != query->positions || face->face != query->face) {
         face->positions = query->positions;
         face->face = query->face;

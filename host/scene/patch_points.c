@@ -261,7 +261,8 @@ static void point_on_limit(PatchReader *reader, const QuadPatch *patch, double u
                         patch->face,
                         patch->corner,
                         {(float)s, (float)t},
-                        detail == WANT_ALL ? 2 : detail != WANT_POSITION};
+                        detail == WANT_ALL ? 2 : detail != WANT_POSITION,
+                        key};
     LimitPoint limit, limit_uv;
     if (reader->has_failed || (reader->has_failed = !read_limit(reader->limits, &query, &limit)))
         return;

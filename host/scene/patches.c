@@ -32,16 +32,20 @@ static bool allocate_patches(PatchSet *set, size_t count, Error *error)
     return set->patches != NULL;
 }
 
-// A mesh has several vertices in one place at its seams and hard edges.
+// A mesh has several vertices in one place at its seams and hard edges. Those that part at a later key are not one.
 static bool patch_mesh(PatchSet *set, const Mesh *mesh, Error *error)
 {
     Table places = {0};
     uint32_t *welded = ALLOCATE(uint32_t, mesh->vertex_count, error);
-    for (uint32_t vertex = 0; welded && vertex < mesh->vertex_count; ++vertex) {
-        const float *p = mesh->positions + 3 * (size_t)vertex, key[3] = {p[0] + 0.0F, p[1] + 0.0F, p[2] + 0.0F};
-        welded[vertex] = number_of(&places, key, sizeof key, error);
+    size_t length = 3 * ((size_t)mesh->later_keys + 1);
+    float *path = ALLOCATE(float, length, error);
+    for (size_t vertex = 0; error->status == STATUS_OK && vertex < mesh->vertex_count; ++vertex) {
+        for (size_t k = 0; k < length; ++k)
+            path[k] = mesh->positions[3 * (k / 3 * mesh->vertex_count + vertex) + k % 3] + 0.0F;
+        welded[vertex] = number_of(&places, path, length * sizeof *path, error);
     }
-    bool done = welded && allocate_patches(set, mesh->face_count, error);
+    free(path);
+    bool done = error->status == STATUS_OK && allocate_patches(set, mesh->face_count, error);
     for (uint32_t face = 0; done && face < mesh->face_count; ++face) {
         uint32_t vertices[4];
         set->patches[face].face = face;
@@ -101,27 +105,30 @@ static bool find_breaks(PatchSet *set, int axis, Error *error)
     return APPEND(set->breaks[axis], end, error);
 }
 
-static Vec3 lattice_point(PatchReader *reader, const size_t at[2])
+// `at` is in halves of a patch.
+static Vec3 lattice_point(PatchReader *reader, const size_t at[2], uint32_t key)
 {
     const PatchSet *set = reader->set;
-    size_t column = smaller(at[0], set->breaks[0].count - 2), row = smaller(at[1], set->breaks[1].count - 2);
+    size_t column = smaller(at[0] / 2, set->breaks[0].count - 2), row = smaller(at[1] / 2, set->breaks[1].count - 2);
     Site site = {(uint32_t)(row * (set->breaks[0].count - 1) + column),
-                 {at[0] > column ? PATCH_SPAN : 0, at[1] > row ? PATCH_SPAN : 0}};
-    return evaluate_site(reader, site, 0, WANT_POSITION).position;
+                 {(int32_t)(at[0] - 2 * column) * (PATCH_SPAN / 2), (int32_t)(at[1] - 2 * row) * (PATCH_SPAN / 2)}};
+    return evaluate_site(reader, site, key, WANT_POSITION).position;
 }
 
 // Whether the border across `axis` at line `a` coincides with that at `b`; or with its own start, if they are one.
 static bool borders_meet(PatchSet *set, int axis, size_t a, size_t b, double tolerance)
 {
     PatchReader reader = {.set = set};
-    for (size_t k = 0; k < set->breaks[!axis].count; ++k) {
+    for (size_t k = 0; k < 2 * set->breaks[!axis].count - 1; ++k) {
         size_t first[2], second[2];
-        first[axis] = a;
-        second[axis] = b;
+        first[axis] = 2 * a;
+        second[axis] = 2 * b;
         first[!axis] = k;
         second[!axis] = a == b ? 0 : k;
-        if (vec_length(vec_sub(lattice_point(&reader, first), lattice_point(&reader, second))) > tolerance)
-            return false;
+        for (uint32_t key = 0; key <= set->shape->mesh.later_keys; ++key)
+            if (vec_length(vec_sub(lattice_point(&reader, first, key), lattice_point(&reader, second, key))) >
+                tolerance)
+                return false;
     }
     return true;
 }

@@ -142,10 +142,16 @@ static inline uint32_t shape_faces(const Shape *shape)
 {
     return shape->kind == SHAPE_MESH || shape->kind == SHAPE_STRANDS ? shape->mesh.face_count : 1;
 }
-// One for each face. A diced shape has one, which only bounces find.
+// If it emits, only bounces find it.
+static inline bool shape_is_unsampled(const Shape *shape) { return shape->is_diced || shape->kind == SHAPE_STRANDS; }
+static inline bool bounces_suffice(const Shape *shape)
+{
+    return !(shape->emission.power > 0) && !shape->emission.shadow_shader &&
+           (shape->visible_to | RAY_CAMERA | RAY_SHADOW) == RAY_ALL;
+}
 static inline uint32_t shape_lights(const Shape *shape)
 {
-    return !shape->emission.is_on ? 0 : shape->is_diced ? 1 : shape_faces(shape);
+    return !shape->emission.is_on ? 0 : shape_is_unsampled(shape) ? 1 : shape_faces(shape);
 }
 static inline bool shape_has_triangles(const Shape *shape)
 {

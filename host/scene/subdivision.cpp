@@ -95,7 +95,7 @@ try {
     const bool is_uv = query->channel == LIMIT_UVS;
     const float *values = is_uv ? whole.cage->uvs : query->positions;
     const int size = is_uv ? 2 : 3, number = static_cast<int>(query->face);
-    Face &kept = reader->faces[query->channel][query->face % KEPT_FACES];
+    Face &kept = reader->faces[query->channel][kept_place(query)];
     if (kept.values != values || kept.number != query->face) {
         kept.values = nullptr;
         if (!(is_uv ? whole.factory->InitFaceVaryingSurface(number, &kept.surface)

@@ -25,7 +25,11 @@ typedef struct {
     uint32_t channel, face, corner;
     float at[2];
     uint32_t order; // of the derivatives that are wanted
+    uint32_t key;   // of `positions`
 } LimitQuery;
+
+// Where a reader keeps the query's face. Those of different keys do not push each other out.
+static inline uint32_t kept_place(const LimitQuery *query) { return (query->face + 23 * query->key) % KEPT_FACES; }
 
 // A value and its derivatives along the face's parameters, padded with zeros.
 typedef struct {

@@ -43,9 +43,9 @@ INLINE void shade_miss(Tracer tracer, uint index)
 INLINE void add_emission(Tracer tracer, const Path *path, Ray ray, Hit hit, const SurfacePoint *point)
 {
     Heap heap = tracer.heap;
+    bool is_sampled = !(point->surface->flags & SURFACE_IS_UNSAMPLED);
     uint first = hit.instance ? HEAP_RECORD(heap, Instance, hit.instance)->first_light : 0;
-    global const Light *light =
-        scene_light(heap, first + point->surface->first_light + (hit_grid(heap, hit) ? 0 : point->face));
+    global const Light *light = scene_light(heap, first + point->surface->first_light + (is_sampled ? point->face : 0));
     if (path->pdf > 0 && !light_can_be_hit(light))
         return;
     float3 from = ray.origin;
@@ -53,7 +53,7 @@ INLINE void add_emission(Tracer tracer, const Path *path, Ray ray, Hit hit, cons
     float density = light_track(light) ? unpose_hit(heap, light_track(light), &ray, &hit.t, &at) : 1;
     float3 radiance = emitted_radiance(heap, light, &at, ray.direction);
     float light_pdf = 0;
-    if (path->pdf > 0 && largest(radiance) > 0 && !hit_grid(heap, hit))
+    if (path->pdf > 0 && largest(radiance) > 0 && is_sampled)
         light_pdf = light_chance(heap, light, from, path->last_normal) * density *
                     area_light_pdf(heap, light, ray.origin, ray.direction, hit.t);
     add_found_light(tracer, path, light, radiance, light_pdf);

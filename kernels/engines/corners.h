@@ -56,9 +56,17 @@ OUTLINE void store_displaced_messages(Heap heap, Level level, Hit hit, global co
     float4 weights =
         (float4)(saturate3(plane_corner(p - triangle.corner, triangle.edge1, triangle.edge2).weights.xyz), 0);
     Address channel = view.data + layout_of_grid(heap, grid).messages;
-    for (uint k = 0; k < surface->grid_channels >> GRID_MESSAGE_SHIFT; ++k, channel += view.row * (grid->height + 1))
-        *field_at(frame_of(heap, level, CONTEXT_DISPLACE), first_message(use_at(heap, surface->displacement)) + k) =
-            blend_channel(heap, channel, triangle.vertices, weights);
+    global const ShaderUse *use = use_at(heap, surface->displacement);
+    for (uint k = 0; k < use->message_count; ++k) {
+        global float *parts = (global float *)field_at(frame_of(heap, level, CONTEXT_DISPLACE), first_message(use) + k);
+        for (uint part = 0; part < HEAP_ELEMENT(heap, Message, use->messages, k)->components;
+             ++part, channel += view.plane) {
+            global const float *values = HEAP_RECORD(heap, float, channel);
+            float first = values[triangle.vertices.x];
+            parts[part] = first + (values[triangle.vertices.y] - first) * weights.y +
+                          (values[triangle.vertices.z] - first) * weights.z;
+        }
+    }
 }
 
 // A few of Newton's steps toward the nearest point.

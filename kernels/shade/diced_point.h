@@ -38,9 +38,8 @@ INLINE float3 placed_position(Placing placing, global const DicedPoint *point)
     return placing.instance ? transform_point(&placing.instance->to_render, p) : p;
 }
 
-INLINE float3 placed_vector(Placing placing, float3 v)
+INLINE float3 instanced_vector(Placing placing, float3 v)
 {
-    v = transform_vector(&placing.facts->from_object, v);
     return placing.instance ? transform_vector(&placing.instance->to_render, v) : v;
 }
 
@@ -56,16 +55,20 @@ typedef struct {
     float4 footprint; // a square micropolygon's two sides, as changes of u and v
 } PlacedTangents;
 
+// The footprint is found in the part's space, so that it is the same at instances that are stretched differently.
 // Where u and v do not span the surface, any two tangents do.
 INLINE PlacedTangents placed_tangents(Placing placing, global const DicedPoint *point, float3 face_normal)
 {
-    float3 dpdu = placed_vector(placing, load_triple(point->dpdu)),
-           dpdv = placed_vector(placing, load_triple(point->dpdv));
-    float size = point->size * (placing.instance ? length3(placing.instance->to_render.rows[0].xyz) : 1);
-    float squared = length_squared(dpdu), length = root(squared), area = abs1(dot3(cross3(dpdu, dpdv), face_normal));
-    if (!(area > 1e-30F))
+    float3 dpdu = transform_vector(&placing.facts->from_object, load_triple(point->dpdu)),
+           dpdv = transform_vector(&placing.facts->from_object, load_triple(point->dpdv));
+    float3 own_normal = unit(transform_transposed(&placing.facts->to_object, load_triple(point->face_normal)));
+    float squared = length_squared(dpdu), length = root(squared), area = abs1(dot3(cross3(dpdu, dpdv), own_normal));
+    if (!(area > 1e-30F)) {
+        float size = point->size * (placing.instance ? length3(placing.instance->to_render.rows[0].xyz) : 1);
         return (PlacedTangents){basis_around(face_normal).x, basis_around(face_normal).y, (float4)(size, 0, 0, size)};
-    return (PlacedTangents){dpdu, dpdv, (float4)(area, 0, -dot3(dpdu, dpdv), squared) * (size / length / area)};
+    }
+    return (PlacedTangents){instanced_vector(placing, dpdu), instanced_vector(placing, dpdv),
+                            (float4)(area, 0, -dot3(dpdu, dpdv), squared) * (point->size / length / area)};
 }
 
 #endif

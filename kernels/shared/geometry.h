@@ -127,6 +127,7 @@ enum {
     SURFACE_HAS_VERTEX_ATTRIBUTES = 32,
     SURFACE_SHADER_EMITS = 64,
     SURFACE_IS_HOLDOUT = 128,
+    SURFACE_IS_UNSAMPLED = 256, // all its faces are one light, which only bounces find
 };
 
 // What all faces of one shape have in common. Surfaces lie in the heap in the scene's order.
@@ -142,7 +143,7 @@ typedef struct {
     Address facts;        // if it has a shader
     u32 folded;           // in place of SURFACE_HAS_SHADER: the number of its ConstantShader
     Address displacement; // a ShaderUse, or the Input of a texture
-    u32 grid_channels;    // GRID_ bits, and from GRID_MESSAGE_SHIFT on the count of the displacement's messages
+    u32 grid_channels;    // GRID_ bits, and from GRID_MESSAGE_SHIFT on the floats of the displacement's messages
     float matte_ids[2];   // of its shape and its material
     u32 padding[2];
 } Surface;

@@ -45,7 +45,7 @@ enum { GRID_NORMALS = 3, GRID_PLANES, NO_GRID_NORMAL = 0 };
 //   for each key: x of each vertex row by row, then y, then z, then the normal in octahedral form
 //   uvs, two floats a vertex
 //   the four vertices of the shape that attributes vary between, then their weights at each vertex
-//   each of the displacement's messages, a Float4 a vertex
+//   each float of the displacement's messages, at each vertex
 typedef struct {
     u32 plane; // one word for each vertex
     u32 uvs, weights, messages, size;
@@ -61,7 +61,7 @@ SHARED_FUNCTION GridLayout grid_layout(u32 width, u32 height, u32 key_count, u32
     layout.uvs = key_count * GRID_PLANES * layout.plane;
     layout.weights = layout.uvs + (channels & GRID_UVS ? 2 * layout.plane : 0);
     layout.messages = layout.weights + (channels & GRID_WEIGHTS ? 1 + vertices : 0);
-    layout.size = layout.messages + (channels >> GRID_MESSAGE_SHIFT) * vertices;
+    layout.size = layout.messages + (channels >> GRID_MESSAGE_SHIFT) * layout.plane;
     return layout;
 }
 
@@ -81,7 +81,7 @@ typedef struct {
     u32 vertices[4];
 } DicedPoint;
 
-// What displacing a point gives, in Float4s and in the part's space. The messages follow.
+// What displacing a point gives, in Float4s and in the part's space. The messages' floats follow.
 enum { DISPLACED_OFFSET, DISPLACED_NORMAL, DISPLACED_MESSAGES };
 
 #endif

@@ -53,8 +53,13 @@ INLINE void store_results(const Call *call, Placing placing, global float4 *resu
         (float4)(placing.instance ? transform_vector(&placing.instance->to_object, offset) : offset, 0);
     results[DISPLACED_NORMAL] =
         (float4)(placing.instance ? transform_transposed(&placing.instance->to_render, normal) : normal, 0);
-    for (uint k = DISPLACED_MESSAGES; k < fields; ++k)
-        results[k] = *field_at(call->frame, first_message(call->use) + k - DISPLACED_MESSAGES);
+    if (fields == DISPLACED_MESSAGES)
+        return;
+    results[fields - 1] = 0;
+    global float *next = (global float *)(results + DISPLACED_MESSAGES);
+    for (uint k = 0; k < call->use->message_count; ++k)
+        for (uint part = 0; part < HEAP_ELEMENT(call->heap, Message, call->use->messages, k)->components; ++part)
+            *next++ = ((global const float *)field_at(call->frame, first_message(call->use) + k))[part];
 }
 
 // Each work-item has BATCH_SIZE paths, each with one level, and all share a state for their faults. A CPU overlaps

@@ -14,4 +14,12 @@ typedef struct {
 // Packs the rig's scene again, since an upload may have freed the host's heap. Triangles with no area are left out.
 GridMesh read_grids(Rig *rig);
 
+// The same for a scene's file, in world space.
+GridMesh dice_file(const char *path);
+void free_grid_mesh(GridMesh *mesh);
+
+// The edges that no other triangle runs back along, bit for bit. A closed surface has none.
+size_t count_open_edges(const GridMesh *mesh);
+double enclosed_volume(const GridMesh *mesh);
+
 #endif

@@ -17,6 +17,8 @@ static void print_contents(TesseraContents c, unsigned warnings)
     printf("camera     %s\n", c.camera);
     printf("shapes     %" PRIu64 ": %" PRIu64 " triangles, %" PRIu64 " patches, %" PRIu64 " quadrics\n", c.shapes,
            c.triangles, c.patches, c.quadrics);
+    printf("curved     %" PRIu64 " faces of cages, %" PRIu64 " NURBS surfaces\n", c.cage_faces, c.nurbs_surfaces);
+    printf("strands    %" PRIu64 " curves, %" PRIu64 " points\n", c.curves, c.points);
     printf("diced      %" PRIu64 " shapes\n", c.diced_shapes);
     printf("instances  %" PRIu64 " of %" PRIu64 " objects\n", c.instances, c.objects);
     printf("materials  %" PRIu64 "\n", c.materials);

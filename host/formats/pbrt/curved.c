@@ -174,6 +174,7 @@ static void get_weighted_points(Parser *parser, Shape *shape, size_t count)
             positions[3 * i + k] = (float)clamp(points->numbers[4 * i + k] / weights[i], -1e30, 1e30);
     }
     shape->mesh.vertex_count = (uint32_t)count;
+    get_file_velocity(parser, shape);
 }
 
 static void get_nurbs(Parser *parser, Shape *shape)
@@ -209,7 +210,6 @@ void get_dicing(Parser *parser, Shape *shape)
 {
     shape->shading_samples = get_shading_samples(parser, 0);
     // Plain numbers of that name are an attribute.
-
     for (const Parameter *given = parser->parameters.first; given; given = given->next)
         shape->has_height |= given->type == TYPE_TEXTURE && strcmp(given->name, "displacement") == 0;
     if (!shape->has_height)
