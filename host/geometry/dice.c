@@ -59,13 +59,15 @@ static void find_weight_slopes(PatchReader *reader, Site site, const PatchPoint 
     }
 }
 
-void make_diced_point(const Dicing *dicing, PatchReader *reader, Site site, uint32_t key, DicedPoint *point)
+void make_diced_point(const Dicing *dicing, PatchReader *reader, Site site, uint32_t key, float size, DicedPoint *point)
 {
     const Splitting *job = &dicing->splitting;
     PatchPoint from = evaluate_site(reader, site, key, WANT_ALL);
     Vec3 position = transform_point(&job->to_part, from.position);
     point->size =
-        (float)(side_at_point(job->view, vec_add(position, surveyed_offset(&job->survey, site))) / job->density);
+        size > 0
+            ? size
+            : (float)(side_at_point(job->view, vec_add(position, surveyed_offset(&job->survey, site))) / job->density);
     point->u = (float)from.uv[0];
     point->v = (float)from.uv[1];
     point->face = job->set->patches[site.patch].face;
@@ -135,13 +137,14 @@ static void sample_smooth_vertex(const GridWriter *grid, PatchReader *reader, Si
 // A vertex on another patch's side is displaced as that patch's point. At a hard edge, or for the sake of its messages,
 // it has a second point of its own.
 static void sample_displaced_vertex(const GridWriter *grid, PatchReader *reader, Site site, uint32_t key, size_t vertex,
-                                    PointBatch *batch)
+                                    bool is_inner, PointBatch *batch)
 {
     static const double SAME_NORMAL = 0.9999;
     const Dicing *dicing = grid->dicing;
-    Site owner = owning_site(reader->set, site);
+    Site owner = is_inner ? site : owning_site(reader->set, site);
     DicedPoint *point = batch->points + batch->count;
-    make_diced_point(dicing, reader, owner, key, point);
+    // No other grid has an inner vertex, so the size of the one before is near enough.
+    make_diced_point(dicing, reader, owner, key, is_inner ? point[-1].size : 0, point);
     bool needs_own = !is_same_site(site, owner);
     if (needs_own) {
         PatchPoint own = evaluate_site(reader, site, key, dicing->channels & GRID_UVS ? WANT_UV : WANT_NORMAL);
@@ -156,7 +159,7 @@ static void sample_displaced_vertex(const GridWriter *grid, PatchReader *reader,
     batch->gives_position_only[batch->count] = needs_own;
     batch->count += 1 + needs_own;
     if (needs_own)
-        make_diced_point(dicing, reader, site, key, point + 1);
+        make_diced_point(dicing, reader, site, key, 0, point + 1);
 }
 
 size_t sample_grid(const Dicing *dicing, PatchReader *reader, const SubPatch *piece, void *data, PointBatch *batch)
@@ -168,9 +171,11 @@ size_t sample_grid(const Dicing *dicing, PatchReader *reader, const SubPatch *pi
     if (dicing->channels & GRID_WEIGHTS)
         patch_vertices(reader->set, piece->patch, (uint32_t *)(grid.data + grid.layout.weights));
     for (uint32_t key = 0; key < dicing->key_count; ++key) {
-        for (size_t vertex = 0; vertex < vertex_count(piece); ++vertex) {
+        for (size_t vertex = 0, row = piece->size[0] + 1U, x = 0, count = vertex_count(piece); vertex < count;
+             ++vertex, x = x + 1 < row ? x + 1 : 0) {
+            bool is_inner = x > 0 && x + 1 < row && vertex > row && vertex + row < count;
             if (dicing->is_displaced)
-                sample_displaced_vertex(&grid, reader, sites[vertex], key, vertex, batch);
+                sample_displaced_vertex(&grid, reader, sites[vertex], key, vertex, is_inner, batch);
             else
                 sample_smooth_vertex(&grid, reader, sites[vertex], key, vertex);
         }

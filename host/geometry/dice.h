@@ -31,8 +31,9 @@ static inline size_t displaced_fields(const Dicing *dicing)
     return DISPLACED_MESSAGES + ((dicing->channels >> GRID_MESSAGE_SHIFT) + 3) / 4;
 }
 
-// Its size is that of a micropolygon there.
-void make_diced_point(const Dicing *dicing, PatchReader *reader, Site site, uint32_t key, DicedPoint *point);
+// A `size` of 0 takes that of a micropolygon there.
+void make_diced_point(const Dicing *dicing, PatchReader *reader, Site site, uint32_t key, float size,
+                      DicedPoint *point);
 
 // From one point's results.
 Lanes usable_offset(const Float4 *results);

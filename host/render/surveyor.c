@@ -31,8 +31,7 @@ static bool sample_survey(Surveyor *surveyor, const DiceJob *job, uint32_t steps
     PatchReader reader = open_patch_reader(set);
     float cell = (float)(shape_size(set) / (sqrt((double)set->count) * steps));
     for (size_t i = 0; i < count; ++i) {
-        make_diced_point(&job->dicing, &reader, survey_site(steps, first + i * stride), 0, batch->points + i);
-        batch->points[i].size = cell;
+        make_diced_point(&job->dicing, &reader, survey_site(steps, first + i * stride), 0, cell, batch->points + i);
     }
     batch->count = count;
     return close_patch_reader(&reader, surveyor->error);

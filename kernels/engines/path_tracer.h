@@ -231,7 +231,7 @@ INLINE void aim_at_light(Tracer tracer, Vertex *vertex)
 
     vertex->light_flags = light->flags;
     global float4 *ledger = vertex->path.depth ? 0 : pass_field(tracer, &vertex->path, PASS_LIGHT);
-    if (ledger)
+    if (ledger && !is_plain_diffuse(&vertex->bsdf)) // which a slot starts as
         ledger[LEDGER_SAMPLED_SPLIT] = split_by_lobes(&vertex->bsdf, vertex->wo, wi, response.value);
 
     Ray shadow = {departure_point(&vertex->point, sample->direction), sample->direction, FAR_AWAY, vertex->ray.time,
@@ -273,7 +273,7 @@ INLINE uint bounce(Tracer tracer, const Vertex *vertex, Path *path)
     if (leaks(vertex, sample.wi, direction))
         direction -= vertex->viewer_side * (2 * dot3(direction, vertex->viewer_side));
     global float4 *ledger = path->depth ? 0 : pass_field(tracer, path, PASS_LIGHT);
-    if (ledger)
+    if (ledger && !is_plain_diffuse(&vertex->bsdf))
         ledger[LEDGER_BOUNCED_SPLIT] = split_of_bounce(vertex, sample);
     path->throughput *= sample.weight;
     path->eta_squared *= square(sample.eta);

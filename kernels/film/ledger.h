@@ -52,7 +52,7 @@ INLINE void deposit(global const FilmLayout *film, global float4 *slot, uint acc
 {
     if (account <= SLOT_INDIRECT)
         slot[account] += (float4)(light, 0);
-    else
+    else if (largest(abs3(light)) != 0)
         deposit_in_passes(film, slot, account, light);
 }
 
