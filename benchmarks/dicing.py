@@ -129,4 +129,5 @@ def measure_cache(bench: Bench) -> None:
                    f"{seconds[1]:.1f} and {seconds[0]:.1f} s; each grid is made again "
                    f"{paged['rediced_micropolygons'] / paged['micropolygons']:.1f} times", most=most)
         differences = np.abs(read_image(outputs[0]) - read_image(outputs[1]))
-        bench.show(f"a quarter in the cache, {name}: share that differs", float((differences > 0).mean()), "", most=1e-4)
+        bench.show(f"a quarter in the cache, {name}: share that differs", float((differences > 0).mean()), "",
+                   most=1e-4)

@@ -2,7 +2,8 @@
 from bench import SAMPLES, Bench, tessera_renderer
 from shading import take_turns
 
-EXTRAS = (("clamping", ("--clamp-direct", 2, "--clamp-indirect", 1), 1.02), ("light passes", ("--passes", "light"), 1.15))
+EXTRAS = (("clamping", ("--clamp-direct", 2, "--clamp-indirect", 1), 1.02),
+          ("light passes", ("--passes", "light"), 1.15))
 
 
 def measure_film(bench: Bench) -> None:

@@ -163,10 +163,15 @@ static bool make_all_grids(Packer *packer, GridBytes bytes)
 bool pack_grids(Packer *packer)
 {
     DeviceScene *scene = packer->result;
-    Frame frame = describe_frame(packer->scene, packer->settings, packer->layout.origin);
-    for (uint32_t i = 0; i < packer->scene->shapes.count; ++i)
+    bool has_any = false;
+    for (uint32_t i = 0; i < packer->scene->shapes.count; ++i) {
+        has_any |= packer->scene->shapes.items[i].is_diced;
         if (packer->scene->shapes.items[i].is_diced)
             set_own_leaves(&packer->layout, i, NULL, 0);
+    }
+    if (!has_any)
+        return true;
+    Frame frame = describe_frame(packer->scene, packer->settings, packer->layout.origin);
     scene->dicer.most_grids =
         smaller((size_t)(HEAP_SHARE * (double)scene->device->facts.memory_bytes) / LEAST_BYTES_A_GRID, MAX_GRIDS);
     if (!plan_dicing(packer, &frame) || !scene->dicer.grid_count)

@@ -117,7 +117,7 @@ INLINE float removed_light(const Group *group)
 
 INLINE void retire_histogram(const Group *group, global float *sums)
 {
-    float highest = exp2((float)(HISTOGRAM_LOWEST_POWER + HISTOGRAM_BINS / HISTOGRAM_BINS_A_POWER));
+    float highest = exp2(HISTOGRAM_LOWEST_POWER + (float)HISTOGRAM_BINS / HISTOGRAM_BINS_A_POWER);
     for (uint k = 0; k < group->count; ++k) {
         global const float4 *slot = group_slot(group, k);
         float exposure = group->frame->film.exposure;

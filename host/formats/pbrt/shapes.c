@@ -25,15 +25,15 @@ static float *get_vertex_values(Parser *parser, const Mesh *mesh, const char *na
 }
 
 // A mesh of one face may leave its indices out.
-static void get_indices(Parser *parser, Mesh *mesh)
+static void get_indices(Parser *parser, uint32_t face_size, Mesh *mesh)
 {
+    mesh->face_size = face_size;
     const Parameter *indices = find_parameter(&parser->parameters, "indices", 1 << TYPE_INTEGER);
-    size_t count = indices ? indices->count : mesh->face_size;
-    if (!indices && mesh->vertex_count != mesh->face_size)
+    size_t count = indices ? indices->count : face_size;
+    if (!indices && mesh->vertex_count != face_size)
         PARSE_ERROR(parser, "Shape \"%s\" needs \"integer indices\"", parser->type);
-    else if (indices && (count % mesh->face_size || count / mesh->face_size > MAX_MESH_ELEMENTS))
-        set_error_at(parser->error, indices->place, "indices needs %u numbers a face, but has %zu", mesh->face_size,
-                     count);
+    else if (indices && (count % face_size || count / face_size > MAX_MESH_ELEMENTS))
+        set_error_at(parser->error, indices->place, "indices needs %u numbers a face, but has %zu", face_size, count);
     else
         mesh->indices = ALLOCATE(uint32_t, count, parser->error);
     for (size_t i = 0; mesh->indices && i < count; ++i) {
@@ -45,7 +45,7 @@ static void get_indices(Parser *parser, Mesh *mesh)
         }
         mesh->indices[i] = (uint32_t)index;
     }
-    mesh->face_count = (uint32_t)(count / mesh->face_size);
+    mesh->face_count = (uint32_t)(count / face_size);
 }
 
 // Two triangles would not interpolate such an attribute as their patch does.
@@ -60,11 +60,10 @@ static bool has_vertex_attribute(const Parser *parser, const Mesh *mesh)
 static void get_mesh(Parser *parser, uint32_t face_size, Shape *shape)
 {
     Mesh *mesh = &shape->mesh;
-    mesh->face_size = face_size;
     get_positions(parser, mesh);
     if (parser_failed(parser))
         return;
-    get_indices(parser, mesh);
+    get_indices(parser, face_size, mesh);
     if (!get_normal_keys(parser, mesh))
         mesh->normals = get_vertex_values(parser, mesh, "N", ANY_TRIPLE, 3);
     mesh->tangents = face_size == 3 ? get_vertex_values(parser, mesh, "S", ANY_TRIPLE, 3) : NULL;
