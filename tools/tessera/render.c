@@ -62,11 +62,27 @@ static int name_output(const Job *job, const char *wished, char name[PATH_MAX])
     return TESSERA_OK;
 }
 
-static bool is_same_file(const char *a, const char *b)
+static bool is_same_node(const char *a, const char *b, mode_t type)
 {
     struct stat first, second;
-    return strcmp(a, b) == 0 || (stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
-                                 first.st_dev == second.st_dev && first.st_ino == second.st_ino);
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && (first.st_mode & S_IFMT) == type &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+// Returns the file's own name.
+static const char *split_path(const char *path, char folder[PATH_MAX])
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    snprintf(folder, PATH_MAX, "%.*s.", (int)(name - path), path);
+    return name;
+}
+
+// Neither need exist yet.
+static bool is_same_file(const char *a, const char *b)
+{
+    char first[PATH_MAX], second[PATH_MAX];
+    return strcmp(a, b) == 0 || is_same_node(a, b, S_IFREG) ||
+           (strcmp(split_path(a, first), split_path(b, second)) == 0 && is_same_node(first, second, S_IFDIR));
 }
 
 // `scene` is NULL for what can be found before it is loaded.
@@ -81,6 +97,8 @@ static int check_outputs(const Job *job, const TesseraScene *scene)
             return refuse_usage("render", "--clamp-report would overwrite %s", other);
         has_layers |= stem_length(other, strlen(other), ".exr") < strlen(other);
     }
+    if (job->stats && job->clamp_report && is_same_file(job->stats, job->clamp_report))
+        return refuse_usage("render", "--stats would overwrite %s", job->clamp_report);
     if (job->options.passes && job->output_count && !has_layers)
         return refuse_usage("render", "--passes needs an .exr output to hold them");
     TesseraError error;
