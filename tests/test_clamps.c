@@ -97,15 +97,44 @@ static void the_automatic_clamp_takes_fireflies_and_can_be_fixed(void **state)
     assert_true(shoot_with(FIREFLIES, options).stats.clamp_indirect == calm.stats.clamp_indirect);
 }
 
-static void the_report_maps_where_the_light_went(void **state)
+static void the_automatic_clamp_follows_the_brightness(void **state)
+{
+#define AUTOMATIC "Integrator \"path\" \"string clampindirect\" \"auto\" "
+    TesseraStats plain = shoot(AUTOMATIC FIREFLIES, 16).stats;
+    for (int stops = -24; stops <= 32; stops += 28) {
+        double gain = exp2(stops);
+        TesseraStats stats = shoot(text("Film \"rgb\" \"float iso\" %.9g " AUTOMATIC FIREFLIES, 100 * gain), 16).stats;
+        assert_near(stats.clamp_indirect / gain, plain.clamp_indirect, 0.05, "the clamp at %d stops", stops);
+        assert_near(stats.clamped_share, plain.clamped_share, 0.05, "the share at %d stops", stops);
+    }
+}
+
+// All of its light is indirect, and lies at one end of a picture that is one pixel high.
+static void the_pilot_sees_all_of_a_thin_frame(void **state)
+{
+    TesseraOptions options = test_options(1);
+    options.width = 16384;
+    options.height = 1;
+    Shot shot = shoot_with(AUTOMATIC ORTHO "Translate 15000 0 0 Scale 1000 2 1 Material \"thindielectric\" \"float "
+                                           "eta\" 1 " SQUARE "Translate 0 0 1 " SQUARE "Translate 0 0 1 " GLOW
+                                           "\"float scale\" 1000 " SQUARE,
+                           options);
+    assert_true(mean_of(shot).x > 1);
+    assert_near(shot.stats.clamped_share, 0, 0, "the share");
+}
+
+// Looks at a row and two columns of the report.
+static void check_map(int64_t width, int64_t height, size_t y, size_t kept_x, size_t lost_x)
 {
     TesseraOptions options = test_options(1);
     TesseraScene *scene = NULL;
     TesseraError error;
     options.clamp_direct = 1;
-    assert_int_equal(
-        tessera_load_scene(save_text("half.pbrt", ORTHO SKY "Translate 1 0 0 " LAMP SQUARE), &options, &scene, &error),
-        TESSERA_OK);
+    options.width = width;
+    options.height = height;
+    assert_int_equal(tessera_load_scene(save_text("half.pbrt", ORTHO SKY "Scale 2000 1 1 Translate 1 0 0 " LAMP SQUARE),
+                                        &options, &scene, &error),
+                     TESSERA_OK);
     for (int k = 0; k < 2; ++k) {
         TesseraPicture *picture = NULL;
         options.clamp_report = k;
@@ -116,12 +145,19 @@ static void the_report_maps_where_the_light_went(void **state)
     tessera_free_scene(scene);
     Image report;
     assert_true(read_image("report.png", ENCODING_SRGB, &report, &(size_t){0}, &(Error){0}));
-    const unsigned char *row = (const unsigned char *)report.texels + (size_t)300 * report.width * texel_bytes(&report);
-    const unsigned char *kept = row + 850 * texel_bytes(&report), *lost = row + 1050 * texel_bytes(&report);
+    const unsigned char *row = (const unsigned char *)report.texels + y * report.width * texel_bytes(&report);
+    const unsigned char *kept = row + kept_x * texel_bytes(&report), *lost = row + lost_x * texel_bytes(&report);
     assert_true(abs(kept[0] - kept[2]) < 3 && lost[0] > lost[2] + 150);
     free(report.texels);
 }
 
+static void the_report_maps_where_the_light_went(void **state)
+{
+    check_map(32, 32, 300, 850, 1050);
+    check_map(2000, 1, 108, 850, 1250);
+}
+
 RUN_TESTS(TEST(each_band_dims_when_it_passes_its_own_clamp), TEST(the_share_that_was_removed_is_reported),
           TEST(the_automatic_clamp_spares_a_quiet_scene), TEST(the_automatic_clamp_takes_fireflies_and_can_be_fixed),
+          TEST(the_automatic_clamp_follows_the_brightness), TEST(the_pilot_sees_all_of_a_thin_frame),
           TEST(the_report_maps_where_the_light_went))

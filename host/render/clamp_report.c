@@ -11,6 +11,7 @@ enum {
     RIGHT = 660,
     MAP_LEFT = 770,
     MAP_RIGHT = 1370,
+    THINNEST_MAP = 16,
     TICKS = 5
 };
 
@@ -80,12 +81,13 @@ static void draw_curves(Picture *canvas, const ClampFigures *figures)
                   curve->chosen);
 }
 
-// The mean over a square of the film's pixels: x is the light that stayed, and y what was removed.
-static Vec3 light_within(const ClampFigures *figures, double left, double top, double side)
+// The mean over a box of the film's pixels: x is the light that stayed, and y what was removed.
+static Vec3 light_within(const ClampFigures *figures, double left, double top, double width, double height)
 {
     Vec3 sum = {0};
-    for (size_t y = (size_t)top; y < smaller(larger((size_t)(top + side), (size_t)top + 1), figures->height); ++y)
-        for (size_t x = (size_t)left; x < smaller(larger((size_t)(left + side), (size_t)left + 1), figures->width); ++x)
+    for (size_t y = (size_t)top; y < smaller(larger((size_t)(top + height), (size_t)top + 1), figures->height); ++y)
+        for (size_t x = (size_t)left; x < smaller(larger((size_t)(left + width), (size_t)left + 1), figures->width);
+             ++x)
             sum = vec_add(sum, (Vec3){figures->map[2 * (y * figures->width + x)],
                                       figures->map[2 * (y * figures->width + x) + 1], 1});
     return vec_scale(sum, 1 / most(sum.z, 1));
@@ -95,10 +97,12 @@ static Vec3 light_within(const ClampFigures *figures, double left, double top, d
 static void draw_map(Picture *canvas, const ClampFigures *figures)
 {
     double side = most((double)figures->width / (MAP_RIGHT - MAP_LEFT), (double)figures->height / (BOTTOM - TOP));
-    double mean = most(light_within(figures, 0, 0, most(figures->width, figures->height)).x, 1e-30);
-    for (int y = 0; (y + 0.5) * side < figures->height; ++y) {
-        for (int x = 0; (x + 0.5) * side < figures->width; ++x) {
-            Vec3 light = vec_max(light_within(figures, x * side, y * side, side), vec_splat(0));
+    double across = least(side, (double)figures->width / THINNEST_MAP);
+    double down = least(side, (double)figures->height / THINNEST_MAP);
+    double mean = most(light_within(figures, 0, 0, figures->width, figures->height).x, 1e-30);
+    for (int y = 0; (y + 0.5) * down < figures->height; ++y) {
+        for (int x = 0; (x + 0.5) * across < figures->width; ++x) {
+            Vec3 light = vec_max(light_within(figures, x * across, y * down, across, down), vec_splat(0));
             double lost = light.y / (light.x + light.y + 0.01 * mean), grey = 0.2 * light.x / (light.x + 2 * mean);
             fill_box(canvas, MAP_LEFT + x, TOP + y, MAP_LEFT + x + 1, TOP + y + 1,
                      vec_add(vec_splat(grey * (1 - lost)), vec_scale((Vec3){1.3, 0.25, 0.02}, lost)));

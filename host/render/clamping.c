@@ -2,12 +2,17 @@
 
 #include "render/film.h"
 
+#include <stdio.h>
+
 enum { PILOT_PIXELS = 4096, PILOT_SAMPLES = 64, PIXEL_OUTLIERS = 2 };
 
 // The clamp is the highest whose error is this near to the least. It takes no more than MOST_LOST, and stays
 // HEADROOM times above the indirect light of all pixels but a BRIGHTEST_SHARE.
 static const double NEAR_ENOUGH = 1.05, MOST_LOST = 0.08, HEADROOM = 4, BRIGHTEST_SHARE = 0.01;
 static const double IDLE_HEADROOM = 100;
+// A pilot whose mean light is more stops than these from 1 would overrun its histograms, and is taken again.
+static const double MOST_STOPS_DOWN = 8, MOST_STOPS_UP = 12;
+enum { MOST_PILOTS = 4 };
 // Errors count relative to a pixel, or to this share of the picture's mean where it is darker.
 static const double DARK_SHARE = 0.3;
 
@@ -18,7 +23,8 @@ static Settings pilot_settings(const Settings *settings)
     double spacing = most(sqrt((double)settings->width * settings->height / PILOT_PIXELS), 1);
     pilot.width = (uint32_t)most(round(settings->width / spacing), 1);
     pilot.height = (uint32_t)most(round(settings->height / spacing), 1);
-    pilot.filter = (Filter){.kind = FILTER_BOX, .radius = {0.5 / spacing, 0.5 / spacing}};
+    pilot.filter = (Filter){.kind = FILTER_BOX,
+                            .radius = {0.5 * pilot.width / settings->width, 0.5 * pilot.height / settings->height}};
     for (int k = 0; k < 4; ++k)
         pilot.crop[k] = k % 2;
     pilot.seed = ~settings->seed; // so that the clamp does not depend on the picture's own noise
@@ -26,6 +32,21 @@ static Settings pilot_settings(const Settings *settings)
     pilot.passes = 1U << PASS_HISTOGRAM;
     pilot.export_count = 0;
     return pilot;
+}
+
+// Rounding its size changes the pilot's shape, but must not change what it sees.
+static Frame pilot_frame(const Scene *scene, const Settings *settings, Vec3 origin)
+{
+    Settings small = pilot_settings(settings);
+    Frame frame = describe_frame(scene, &small, origin), full = describe_frame(scene, settings, origin);
+    const double spacings[2] = {(double)settings->width / small.width, (double)settings->height / small.height};
+    for (size_t k = 0; k < 2; ++k) {
+        frame.camera.corner[k] = full.camera.corner[k];
+        frame.camera.step[k] = (float)(full.camera.step[k] * spacings[k]);
+    }
+    frame.to_ndc = full.to_ndc;
+    frame.from_ndc = full.from_ndc;
+    return frame;
 }
 
 // Sums over a pixel's samples, of their indirect light and its square: what a clamp keeps, and what it cuts.
@@ -135,8 +156,9 @@ static void find_errors(Pilot pilot, size_t calm, double dark, uint32_t samples,
 // To two digits, so that the printed value gives the same picture.
 static double rounded(double clamp)
 {
-    double digits = floor(log10(clamp)) - 1, scale = pow(10, fabs(digits));
-    return digits < 0 ? round(clamp * scale) / scale : round(clamp / scale) * scale;
+    char digits[32];
+    snprintf(digits, sizeof digits, "%.1e", least(clamp, 1e38));
+    return strtod(digits, NULL);
 }
 
 // Where clamping gains next to nothing, it stays well above all that the pilot saw, which may have missed something.
@@ -154,22 +176,33 @@ static double choose_clamp(const ClampCurve *curve, size_t calm, double mean)
 bool run_pilot(const Scene *scene, const Settings *settings, DeviceScene *packed, Progress progress, ClampCurve *curve,
                Error *error)
 {
-    Settings small = pilot_settings(settings);
-    Frame frame = describe_frame(scene, &small, packed->origin);
-    size_t pixels = (size_t)small.width * small.height;
+    Frame frame = pilot_frame(scene, settings, packed->origin);
+    size_t pixels = (size_t)frame.film.width * frame.film.height;
     float *sums = ALLOCATE(float, pixels *frame.film.pixel_floats, error);
-    if (!sums ||
-        !trace_paths(packed, frame, (Sampling){.samples = PILOT_SAMPLES}, progress, sums, &(PathCounts){0}, error)) {
-        free(sums);
+    if (!sums)
         return false;
-    }
     Pilot pilot = {sums + frame.film.passes[frame.film.pass_count - 1].film_offset, pixels, frame.film.pixel_floats};
-    *curve = (ClampCurve){0};
-    double mean = find_losses(pilot, curve);
+    double mean = 0, gain = 1;
+    for (int turn = 1;; ++turn) {
+        if (!trace_paths(packed, frame, (Sampling){.samples = PILOT_SAMPLES}, progress, sums, &(PathCounts){0},
+                         error)) {
+            free(sums);
+            return false;
+        }
+        *curve = (ClampCurve){0};
+        mean = find_losses(pilot, curve);
+        double stops = mean > 0 ? round(log2(mean)) : 0, change = exp2(-stops);
+        if (turn == MOST_PILOTS || (stops >= -MOST_STOPS_DOWN && stops <= MOST_STOPS_UP) ||
+            !isnormal((float)(frame.film.exposure * change)))
+            break;
+        frame.film.exposure *= (float)change;
+        gain *= change;
+    }
     size_t calm = lowest_fair_bin(pilot, curve);
-
     find_errors(pilot, calm, DARK_SHARE * mean, settings->samples, curve);
-    curve->chosen = choose_clamp(curve, calm, mean);
+    for (size_t bin = 0; bin < HISTOGRAM_BINS; ++bin)
+        curve->clamps[bin] /= gain;
+    curve->chosen = choose_clamp(curve, calm, mean / gain);
     free(sums);
     return true;
 }
