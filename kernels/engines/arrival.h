@@ -98,14 +98,6 @@ INLINE bool slips_through(Path *path, float3 opacity)
     return passes;
 }
 
-// Only to the camera's own rays.
-INLINE bool is_held_out(Heap heap, const Path *path, Hit hit, global const Surface *surface)
-{
-    return HAS_PASSES && path->depth == 0 &&
-           (surface->flags & SURFACE_IS_HOLDOUT ||
-            (hit.instance && HEAP_RECORD(heap, Instance, hit.instance)->is_holdout));
-}
-
 // Takes what the ray finds at the surface. Returns the queue that the path goes to without scattering
 // here, or QUEUE_SURFACE if it does scatter.
 INLINE uint arrive(Tracer tracer, uint index, Path *path, Ray ray, Hit hit, const SurfacePoint *point)
@@ -116,7 +108,7 @@ INLINE uint arrive(Tracer tracer, uint index, Path *path, Ray ray, Hit hit, cons
         return pass_through(tracer, index, path);
     Shaded shaded = shaded_hit(tracer, index, path->level, point->surface);
     float3 opacity = shaded_opacity(shaded);
-    if (is_held_out(tracer.heap, path, hit, point->surface))
+    if (HAS_PASSES && is_held_out(tracer.heap, path, hit, point->surface))
         return composite(tracer, index, path, 0, 0, opacity);
     if (flags & SURFACE_EMITS && !(path->flags & PATH_NO_EMISSION))
         add_emission(tracer, path, ray, hit, point);

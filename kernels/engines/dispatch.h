@@ -111,7 +111,9 @@ INLINE uint dispatch_hit(Tracer tracer, uint index, bool is_shadow)
     Address surface = hit_face(heap, hit).x, material = HEAP_RECORD(heap, Surface, surface)->material;
     uint flags = HEAP_RECORD(heap, Surface, surface)->flags;
     bool has_shader = flags & SURFACE_HAS_SHADER, only_opacity = needs_only_opacity(tracer, &path, flags, is_shadow);
-    bool is_fogged = !is_shadow && wants_fog(heap, &path), is_probe = !is_shadow && path.flags & PATH_ONLY_DISTANCE;
+    bool is_fogged =
+        !is_shadow && wants_fog(heap, &path) && !is_held_out(heap, &path, hit, HEAP_RECORD(heap, Surface, surface));
+    bool is_probe = !is_shadow && path.flags & PATH_ONLY_DISTANCE;
     Ray ray = load_ray(tracer.segment, index, field);
     SurfacePoint point;
     locate_hit(heap, ray, hit, &point);

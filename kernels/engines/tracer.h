@@ -56,6 +56,13 @@ INLINE void add_light(Tracer tracer, const Path *path, float3 light, uint way, u
 // Whether it is still on the ray that the camera or a shader sent.
 INLINE bool is_first_leg(const Path *path) { return path->level ? !(path->flags & PATH_BOUNCED) : path->depth == 0; }
 
+// Only to the camera's own rays.
+INLINE bool is_held_out(Heap heap, const Path *path, Hit hit, global const Surface *surface)
+{
+    return path->depth == 0 && (surface->flags & SURFACE_IS_HOLDOUT ||
+                                (hit.instance && HEAP_RECORD(heap, Instance, hit.instance)->is_holdout));
+}
+
 // What is left of the path has found nothing to cover the pixel, or the ray of the shader that waits.
 INLINE void leave_uncovered(Tracer tracer, uint index, const Path *path)
 {
