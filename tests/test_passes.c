@@ -184,6 +184,33 @@ static void albedo_and_normal_look_through_glass_and_mirrors(void **state)
     }
 }
 
+static void albedo_keeps_the_colour_of_opacity(void **state)
+{
+    save_text("veil.vfl", "surface s() { F = diffuse(); Of = {0.2, 0.5, 0.8}; }");
+    Shot shot =
+        shoot_with(ORTHO SKY "Material \"vex\" \"string filename\" \"veil.vfl\" " SQUARE, with_passes("albedo", 16));
+    assert_colour(mean_of(layer(shot, "albedo")), 0.1, 0.25, 0.4, 0.01, "albedo");
+}
+
+static void unfiltered_passes_are_those_of_the_centre(void **state)
+{
+#define EDGE "WorldBegin Scale 2 2 1 " SQUARE "Translate 1 0 -1 " SQUARE
+    static const char *const scenes[] = {
+        "PixelFilter \"gaussian\" \"float xradius\" 6 \"float sigma\" 3 Translate 0 0 5 Camera \"orthographic\" " EDGE,
+        "PixelFilter \"sinc\" Translate 0 0 5 Camera \"orthographic\" \"float lensradius\" 1 \"float focaldistance\" "
+        "2 " EDGE};
+    for (size_t i = 0; i < COUNT_OF(scenes); ++i) {
+        TesseraOptions options = with_passes("albedo,depth,position", 4);
+        options.filter = tessera_default_options().filter;
+        Shot shot = shoot_with(scenes[i], options);
+        for (size_t x = 0; x < 32; ++x) {
+            assert_near(*pixel_of(from_channel(shot, "Z"), x, 9), x < 16 ? 5 : 4, 1e-5, "depth at %zu", x);
+            assert_near(*pixel_of(from_channel(shot, "position.X"), x, 9), ((double)x - 15.5) / 16, 1e-4, "x at %zu",
+                        x);
+        }
+    }
+}
+
 // ORTHO has 16 pixels a unit.
 static void motion_is_in_pixels_over_the_shutter(void **state)
 {
@@ -243,6 +270,21 @@ static void holdouts_cut_a_hole_for_the_camera_alone(void **state)
     assert_near(mean_of(from_channel(half, "A")).x, 0.75, 0.01, "a cut-out holdout");
 }
 
+static void fog_leaves_a_holdout_empty(void **state)
+{
+    save_text("thick.vfl", "fog f() { Cf = 0.5 * Cf + 0.2; Af = 0.5 * Af + 0.5; }");
+    for (int k = 0; k < 2; ++k) {
+        TesseraOptions options = test_options(4);
+        options.engine = k ? TESSERA_RAYTRACE : TESSERA_PBRRAYTRACE;
+        Shot shot = shoot_with(ORTHO "Atmosphere \"vex\" \"string filename\" \"thick.vfl\" " GLOW BLOCK(LEFT SQUARE)
+                                   RIGHT SQUARE "\"bool holdout\" true",
+                               options);
+        assert_colour(colour_at(shot, -0.5, 0), 0.7, 0.7, 0.7, 1e-5, "beside the hole");
+        assert_colour(colour_at(shot, 0.5, 0), 0, 0, 0, 0, "in the hole");
+        assert_near(colour_at(from_channel(shot, "A"), 0.5, 0).x, 0, 0, "its alpha");
+    }
+}
+
 static void each_kind_of_lobe_has_a_limit(void **state)
 {
     for (int64_t limit = 0; limit < 3; ++limit) {
@@ -290,6 +332,7 @@ static void cryptomatte_ranks_ids_by_cover(void **state)
 RUN_TESTS(TEST(direct_light_has_bounced_at_most_once), TEST(light_is_split_by_lobe),
           TEST(the_light_passes_add_up_and_change_nothing), TEST(fog_and_shaders_keep_the_sum),
           TEST(each_light_group_has_its_own_light), TEST(albedo_and_normal_look_through_glass_and_mirrors),
-          TEST(motion_is_in_pixels_over_the_shutter), TEST(ambient_occlusion_counts_what_is_near),
-          TEST(holdouts_cut_a_hole_for_the_camera_alone), TEST(each_kind_of_lobe_has_a_limit),
-          TEST(cryptomatte_ranks_ids_by_cover))
+          TEST(unfiltered_passes_are_those_of_the_centre), TEST(albedo_keeps_the_colour_of_opacity),
+          TEST(fog_leaves_a_holdout_empty), TEST(motion_is_in_pixels_over_the_shutter),
+          TEST(ambient_occlusion_counts_what_is_near), TEST(holdouts_cut_a_hole_for_the_camera_alone),
+          TEST(each_kind_of_lobe_has_a_limit), TEST(cryptomatte_ranks_ids_by_cover))

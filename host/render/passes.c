@@ -69,6 +69,18 @@ void lay_out_passes(const Scene *scene, const Settings *settings, FilmLayout *fi
             1);
 }
 
+void copy_passes(const FilmLayout *from, const float *from_sums, const FilmLayout *to, float *to_sums)
+{
+    for (const FilmPass *source = from->passes; source < from->passes + from->pass_count; ++source) {
+        const FilmPass *target = to->passes;
+        while (target->kind != source->kind)
+            ++target;
+        for (size_t i = 0; i < (size_t)from->width * from->height; ++i)
+            memcpy(to_sums + i * to->pixel_floats + target->film_offset,
+                   from_sums + i * from->pixel_floats + source->film_offset, source->floats * sizeof(float));
+    }
+}
+
 // A layer of one channel is just its name.
 static void add_layer(Picture *picture, const char *name, const char *suffix, const char *letters, size_t count,
                       bool is_colour)

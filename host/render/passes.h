@@ -11,6 +11,12 @@ int pass_named(const char *name, size_t length);
 // Sets the film's passes, and the sizes of its slots and pixels.
 void lay_out_passes(const Scene *scene, const Settings *settings, FilmLayout *film);
 
+// The bits of the passes that describe the one point seen through a pixel's centre.
+enum { CENTRE_PASSES = 1 << PASS_DEPTH | 1 << PASS_POSITION | 1 << PASS_MOTION };
+
+// Copies each pass of a film to another of the same size, which has it too.
+void copy_passes(const FilmLayout *from, const float *from_sums, const FilmLayout *to, float *to_sums);
+
 // Adds their channels to the picture. Fails if two have one name.
 bool name_passes(const Scene *scene, const Settings *settings, const FilmLayout *film, Picture *picture, Error *error);
 

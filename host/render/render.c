@@ -1,6 +1,7 @@
 #include "render/render.h"
 
 #include "render/film.h"
+#include "render/passes.h"
 
 // The seconds since `mark`, which moves on to now.
 static double lap(double *mark)
@@ -8,6 +9,35 @@ static double lap(double *mark)
     double before = *mark;
     *mark = clock_seconds();
     return *mark - before;
+}
+
+static bool stay_at_end(void *user, Stage stage, double done)
+{
+    (void)done;
+    const Progress *progress = user;
+    return !progress->handler || progress->handler(progress->user, stage, 1);
+}
+
+// A wide filter or a lens scatters a pixel's samples far from it, so the unfiltered passes take a ray of their own.
+static bool trace_centres(const Scene *scene, const Settings *settings, DeviceScene *packed, Progress progress,
+                          const FilmLayout *film, float *sums, Error *error)
+{
+    Settings plain = *settings;
+    plain.passes &= CENTRE_PASSES;
+    if (!plain.passes)
+        return true;
+    plain.has_jitter = false;
+    plain.max_depth = plain.export_count = 0;
+    plain.clamp_direct = plain.clamp_indirect = plain.max_component = 0;
+    Frame frame = describe_frame(scene, &plain, packed->origin);
+    frame.camera.lens_radius = 0;
+    float *centres = ALLOCATE(float, (size_t)film->width * film->height * frame.film.pixel_floats, error);
+    bool done = centres && trace_paths(packed, frame, (Sampling){.samples = 1},
+                                       (Progress){stay_at_end, &progress, NULL}, centres, &(PathCounts){0}, error);
+    if (done)
+        copy_passes(&frame.film, centres, film, sums);
+    free(centres);
+    return done;
 }
 
 static bool expose(const Scene *scene, const Settings *settings, DeviceScene *packed, Progress progress,
@@ -18,6 +48,7 @@ static bool expose(const Scene *scene, const Settings *settings, DeviceScene *pa
     float *sums = ALLOCATE(float, (size_t)frame.film.width *frame.film.height *frame.film.pixel_floats, error);
     if (!sums || !describe_picture(scene, settings, &frame.film, picture, error) ||
         !trace_paths(packed, frame, sampling, progress, sums, &figures->counts, error) ||
+        !trace_centres(scene, settings, packed, progress, &frame.film, sums, error) ||
         !measure_clamping(&frame.film, sums, settings->reports_clamp, &figures->clamping, error)) {
         free(sums);
         return false;

@@ -68,7 +68,7 @@ INLINE void record_guides(Tracer tracer, const Path *path, float3 colour, float3
     // The tint of what lies in front, without the brightening that roulette and glass's choice of ray give it.
     float3 tint = path->throughput * path->eta_squared;
     if (albedo && albedo->w == 0)
-        *albedo = (float4)(saturate3(colour * tint / max1(largest(tint), 1.0F)), final);
+        *albedo = (float4)(saturate3(colour * tint / max1(average(tint), 1.0F)), final);
     if (facing && facing->w == 0)
         *facing = (float4)(normal, final);
 }
