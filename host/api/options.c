@@ -22,6 +22,10 @@ TesseraOptions tessera_default_options(void)
                             .ao = TESSERA_FROM_SCENE,
                             .ao_distance = TESSERA_FROM_SCENE,
                             .shading_samples = TESSERA_FROM_SCENE,
+                            .samples_collect = TESSERA_FROM_SCENE,
+                            .samples_motion = TESSERA_FROM_SCENE,
+                            .ray_samples = TESSERA_FROM_SCENE,
+                            .bucket = TESSERA_FROM_SCENE,
                             .noise = TESSERA_FROM_SCENE,
                             .time_limit = TESSERA_FROM_SCENE,
                             .clamp_direct = TESSERA_FROM_SCENE,
@@ -106,9 +110,11 @@ bool check_options(const TesseraOptions *options, Error *error)
         !(crop[0] >= 0 && crop[1] >= 0 && crop[0] < crop[2] && crop[1] < crop[3]))
         return FAIL(error, STATUS_BAD_OPTION, "the crop from %g,%g to %g,%g holds no pixel", crop[0], crop[1], crop[2],
                     crop[3]);
-    if (options->engine > TESSERA_RAYTRACE || options->filter > TESSERA_SINC ||
-        options->profile > TESSERA_GPU_PROFILE || options->crop_unit > TESSERA_CROP_SHARES)
-        return FAIL(error, STATUS_BAD_OPTION, "the engine, filter, profile or crop unit is not one of its enumeration");
+    if (options->engine > TESSERA_MICROPOLY || options->shade_at > TESSERA_AT_CENTRE ||
+        options->filter > TESSERA_SINC || options->profile > TESSERA_GPU_PROFILE ||
+        options->crop_unit > TESSERA_CROP_SHARES)
+        return FAIL(error, STATUS_BAD_OPTION,
+                    "the engine, shade_at, filter, profile or crop unit is not one of its enumeration");
     return check_range("the width", (double)options->width, 1, MAX_IMAGE_SIDE, error) &&
            check_range("the height", (double)options->height, 1, MAX_IMAGE_SIDE, error) &&
            check_size(options->width, options->height, error) &&
@@ -126,6 +132,10 @@ bool check_options(const TesseraOptions *options, Error *error)
            check_range("ao-distance", options->ao_distance, 0, 1e30, error) &&
            check_range("shading-samples", options->shading_samples, LEAST_SHADING_SAMPLES, MAX_SHADING_SAMPLES,
                        error) &&
+           check_range("samples-collect", (double)options->samples_collect, 1, MAX_SAMPLES_COLLECT, error) &&
+           check_range("samples-motion", (double)options->samples_motion, 1, MAX_SAMPLES_MOTION, error) &&
+           check_range("ray-samples", (double)options->ray_samples, 1, MAX_SAMPLES, error) &&
+           check_range("bucket", (double)options->bucket, 1, MAX_BUCKET, error) &&
            check_range("geometry-cache", (double)options->geometry_cache, 0, 1e18, error) &&
            check_view(options->view, options->exposure, error) && check_range("noise", options->noise, 0, 1, error) &&
            check_range("time-limit", options->time_limit, 0, 1e9, error) &&
@@ -159,6 +169,20 @@ static bool apply_crop(const TesseraOptions *options, Settings *settings, Error 
     return (pixels[0] < pixels[1] && pixels[2] < pixels[3]) ||
            FAIL(error, STATUS_BAD_OPTION, "the crop holds no pixel of the image of %u x %u", settings->width,
                 settings->height);
+}
+
+static void apply_raster_options(const TesseraOptions *options, RasterSettings *raster)
+{
+    if (options->samples != TESSERA_FROM_SCENE)
+        raster->samples_collect = (uint32_t)least(ceil(sqrt((double)options->samples)), MAX_SAMPLES_COLLECT);
+    override(&raster->samples_collect, options->samples_collect);
+    override(&raster->samples_motion, options->samples_motion);
+    override(&raster->ray_samples, options->ray_samples);
+    override(&raster->bucket, options->bucket);
+    if (options->shade_at != TESSERA_SCENE_SHADE_AT)
+        raster->shade_at = options->shade_at - TESSERA_AT_VERTICES;
+    raster->traces_blur |= options->trace_blur;
+    raster->alpha_is_opacity |= options->alpha_is_opacity;
 }
 
 Engine chosen_engine(const TesseraOptions *options, const Scene *scene)
@@ -199,6 +223,12 @@ bool apply_options(const TesseraOptions *options, const Scene *scene, Settings *
     if (settings->noise > 0 && settings->engine != ENGINE_PBRRAYTRACE)
         return FAIL(error, STATUS_BAD_OPTION,
                     "only the path tracer samples adaptively: choose the engine pbrraytrace, or set noise to 0");
+    if (settings->time_limit > 0 && engine_rasterizes(settings->engine))
+        return FAIL(error, STATUS_BAD_OPTION,
+                    "the micropolygon engines finish a bucket at a time, and cannot stop early: choose the engine "
+                    "pbrraytrace or raytrace, or set time-limit to 0");
+    apply_raster_options(options, &settings->raster);
+    settings->has_jitter &= !options->no_jitter;
     settings->is_transparent |= options->transparent;
     settings->samples_all_lights |= options->all_lights;
     return check_size(settings->width, settings->height, error) &&

@@ -25,6 +25,7 @@ bool finish_picture(const Scene *scene, const Settings *settings, const TesseraO
     picture->picture.view = (View){(ViewKind)options->view, options->exposure};
     picture->threads = options->threads;
     Settings used = *settings;
+    used.raster.ray_samples = ray_samples(settings);
     used.samples = picture->stats.samples;
     used.clamp_indirect = picture->stats.clamp_indirect; // which the render may have found itself
     return describe_render(scene, &used, &picture->picture, error);
@@ -100,7 +101,7 @@ static bool describe_stats(const TesseraStats *stats, double total_seconds, cJSO
                              {"rays", (double)stats->rays},
                              {"shadow_rays", (double)stats->shadow_rays},
 
-                             {"visibility_samples", 0},
+                             {"visibility_samples", (double)stats->visibility_samples},
                              {"micropolygons", (double)stats->micropolygons},
                              {"rediced_micropolygons", (double)stats->rediced_micropolygons},
                              {"surface_shader_runs", (double)stats->surface_shader_runs},

@@ -23,10 +23,10 @@ bool warn_of_black_shaders(const Scene *scene, Engine engine, Warnings *warnings
         const Shader *shader = bound_shader(scene, binding);
         bool has_pbr = shader->sets_bsdf || shader->sets_emission;
         Place place = scene->bindings.items[binding - 1].place;
-        if (shader->context == CONTEXT_SURFACE && engine == ENGINE_PBRRAYTRACE && !has_pbr)
+        if (shader->context == CONTEXT_SURFACE && !engine_is_classic(engine) && !has_pbr)
             warn(warnings, error, place, "%s never sets F, so it is black in the PBR engines%s", shader->path,
                  shader->sets_colour ? "; --engine raytrace shows its Cf" : "");
-        if (engine == ENGINE_RAYTRACE && has_pbr && !shader->sets_colour)
+        if (engine_is_classic(engine) && has_pbr && !shader->sets_colour)
             warn(warnings, error, place, "%s never sets Cf, so it is black in the classic engines", shader->path);
     }
     return error->status == STATUS_OK;

@@ -347,14 +347,15 @@ static void write_instance(const Layout *layout, uint32_t index, Instance *leaf)
     invert(&placement->to_render, &inverse);
     *leaf = (Instance){to_affine(inverse),
                        part->root,
-                       placement->visible_to,
+                       (u16)placement->visible_to,
+                       placement->is_holdout,
                        index + 1,
                        placement->first_light,
                        to_affine(placement->to_render),
                        placement->track,
                        part->root_step,
                        placement->name ? matte_id(placement->name) : 0,
-                       placement->is_holdout};
+                       (float)placement->shading_samples};
 }
 
 static void write_leaf(const Build *build, const PartBuild *plan, size_t leaf)

@@ -28,7 +28,14 @@ typedef struct {
 } TesseraError;
 
 typedef enum { TESSERA_BUILDING, TESSERA_COMPILING, TESSERA_RENDERING, TESSERA_DENOISING } TesseraStage;
-typedef enum { TESSERA_SCENE_ENGINE, TESSERA_PBRRAYTRACE, TESSERA_RAYTRACE } TesseraEngine;
+typedef enum {
+    TESSERA_SCENE_ENGINE,
+    TESSERA_PBRRAYTRACE,
+    TESSERA_RAYTRACE,
+    TESSERA_PBRMICROPOLY,
+    TESSERA_MICROPOLY
+} TesseraEngine;
+typedef enum { TESSERA_SCENE_SHADE_AT, TESSERA_AT_VERTICES, TESSERA_AT_CORNER, TESSERA_AT_CENTRE } TesseraShadeAt;
 typedef enum {
     TESSERA_SCENE_FILTER,
     TESSERA_BOX,
@@ -69,6 +76,17 @@ typedef struct {
     int64_t geometry_cache; // most bytes of diced geometry; 0 is what fits the device
     double noise;           // a region stops short of `samples` once its relative noise is below this; 0 is off
     double time_limit;      // seconds of rendering; 0 is off
+
+    bool no_jitter; // samples lie at the centres of pixels, or in the micropolygon engines of their cells
+
+    // For the micropolygon engines.
+    int64_t samples_collect; // along a pixel's side; if only `samples` is given, its root
+    int64_t samples_motion;  // times in the shutter at which surfaces are shaded
+    int64_t ray_samples;     // paths from a shading point
+    int64_t bucket;          // its side, in pixels
+    TesseraShadeAt shade_at;
+    bool trace_blur;
+    bool alpha_is_opacity; // for a shader that sets Af but not Of
 
     bool denoise; // with Open Image Denoise. The colour as it was rendered is then in noisy.R, .G and .B
 
@@ -122,6 +140,7 @@ typedef struct {
     uint64_t micropolygons, rediced_micropolygons; // the second counts what the geometry cache had to make again
     uint32_t wanted_samples; // `samples` is the most that a pixel got, which a noise or time limit can make fewer
     bool is_out_of_time;
+    uint64_t visibility_samples; // 0 unless a micropolygon engine rendered
 } TesseraStats;
 
 typedef struct TesseraScene TesseraScene;

@@ -2,7 +2,7 @@
 #ifndef TESSERA_RENDER_CLAMPING_H
 #define TESSERA_RENDER_CLAMPING_H
 
-#include "render/wavefront.h"
+#include "render/path_tracer.h"
 
 // What the pilot expects of each indirect clamp, from the lowest up.
 typedef struct {

@@ -51,10 +51,10 @@ bool pack_scene(const Scene *scene, const Settings *settings, Device *device, Pr
     Packer packer = {.scene = scene,
                      .settings = settings,
                      .result = result,
-                     .features =
-                         settings->passes & ~(1U << PASS_SAMPLES) || settings->export_count || scene->has_holdouts
-                             ? FEATURE_PASSES
-                             : 0,
+                     .features = settings->passes & ~(1U << PASS_SAMPLES) || settings->export_count ||
+                                         scene->has_holdouts || engine_rasterizes(settings->engine)
+                                     ? FEATURE_PASSES
+                                     : 0,
                      .progress = progress,
                      .heap = &result->heap,
                      .albedo = &result->albedo,

@@ -17,8 +17,16 @@ typedef enum {
     PROGRAM_SERVING,
     PROGRAM_HEIGHTS,
     PROGRAM_WAITING,
+    // Only for the micropolygon engines.
+    PROGRAM_COLLECTING,
+    PROGRAM_POINTING,
+    PROGRAM_COLLAPSING,
+    PROGRAM_BLURRING,
+    PROGRAM_GATHERING,
     PROGRAM_COUNT
 } ProgramKind;
+
+enum { PATH_PROGRAMS = 1 << PROGRAM_SAMPLING | 1 << PROGRAM_TRACING | 1 << PROGRAM_SHADING };
 
 struct DeviceScene {
     Device *device;

@@ -27,9 +27,9 @@ static bool describe_settings(const Settings *settings, Picture *picture, Error 
 {
     char seed[16]; // as text, because the format's integers are signed
     snprintf(seed, sizeof seed, "%u", settings->seed);
-    const char *engine = settings->engine == ENGINE_RAYTRACE ? "raytrace" : "pbrraytrace";
+
     return add_picture_text(picture, "software", "Tessera " TESSERA_VERSION, error) &&
-           add_picture_text(picture, "tessera/engine", engine, error) &&
+           add_picture_text(picture, "tessera/engine", ENGINE_NAMES[settings->engine], error) &&
            add_picture_integer(picture, "tessera/spp", (int32_t)settings->samples, error) &&
            add_picture_text(picture, "tessera/seed", seed, error) &&
            add_picture_integer(picture, "tessera/maxDepth", (int32_t)settings->max_depth, error) &&
@@ -39,6 +39,19 @@ static bool describe_settings(const Settings *settings, Picture *picture, Error 
            add_picture_number(picture, "tessera/clampIndirect", settings->clamp_indirect, error) &&
            add_picture_number(picture, "tessera/shadingSamples", settings->shading_samples, error) &&
            add_picture_number(picture, "isoSpeed", settings->iso, error);
+}
+
+static bool describe_raster(const Settings *settings, Picture *picture, Error *error)
+{
+    static const char *const places[] = {
+        [SHADE_AT_VERTICES] = "vertices", [SHADE_AT_CORNER] = "corner", [SHADE_AT_CENTRE] = "centre"};
+    const RasterSettings *raster = &settings->raster;
+    return !engine_rasterizes(settings->engine) ||
+           (add_picture_integer(picture, "tessera/samplesCollect", (int32_t)raster->samples_collect, error) &&
+            add_picture_integer(picture, "tessera/samplesMotion", (int32_t)raster->samples_motion, error) &&
+            add_picture_integer(picture, "tessera/raySamples", (int32_t)ray_samples(settings), error) &&
+            add_picture_text(picture, "tessera/shadeAt", places[raster->shade_at], error) &&
+            add_picture_integer(picture, "tessera/traceBlur", raster->traces_blur, error));
 }
 
 static bool describe_lens(const SceneCamera *camera, Picture *picture, Error *error)
@@ -99,7 +112,7 @@ bool describe_render(const Scene *scene, const Settings *settings, Picture *pict
         if (!describe_mattes(scene, kind, picture, error))
             return false;
     return describe_settings(settings, picture, error) && describe_shortcuts(settings, picture, error) &&
-           describe_lens(&scene->camera, picture, error) &&
+           describe_raster(settings, picture, error) && describe_lens(&scene->camera, picture, error) &&
            add_picture_matrix(picture, "worldToCamera", &to_camera, AFFINE_ROW, error) &&
            describe_projection(scene, settings, &to_camera, picture, error);
 }

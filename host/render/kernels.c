@@ -16,6 +16,11 @@ static const struct {
     [PROGRAM_SERVING] = {"#include \"engines/serving.cl\"\n", 0.8},
     [PROGRAM_HEIGHTS] = {"#include \"shade/heights.cl\"\n", 0.6},
     [PROGRAM_WAITING] = {"#include \"engines/waiting.cl\"\n", 0.4},
+    [PROGRAM_COLLECTING] = {"#include \"engines/collecting.cl\"\n", 1.2},
+    [PROGRAM_POINTING] = {"#include \"engines/pointing.cl\"\n", 0.6},
+    [PROGRAM_COLLAPSING] = {"#include \"engines/collapsing.cl\"\n", 0.7},
+    [PROGRAM_BLURRING] = {"#include \"engines/blurring.cl\"\n", 0.6},
+    [PROGRAM_GATHERING] = {"#include \"film/gather.cl\"\n", 0.4},
 };
 
 static const double SHADER_SECONDS = 0.5;
@@ -93,7 +98,11 @@ static uint32_t program_features(const DeviceScene *scene, ProgramKind kind)
              geometry = scene->features & GEOMETRY_FEATURES;
     switch (kind) {
     case PROGRAM_SAMPLING: return geometry & FEATURE_MOTION;
-    case PROGRAM_TRACING: return geometry;
+    case PROGRAM_TRACING:
+    case PROGRAM_COLLECTING: return geometry;
+
+    case PROGRAM_COLLAPSING: return (textures & FEATURE_TEXTURES) | (geometry & FEATURE_MOTION);
+    case PROGRAM_BLURRING: return geometry | (scene->features & (FEATURE_SHADERS | FEATURE_SUBSURFACE));
     case PROGRAM_HEIGHTS: return textures;
     case PROGRAM_WAITING: return FEATURE_GRIDS | FEATURE_PAGING;
     case PROGRAM_SHADING: return scene->features;

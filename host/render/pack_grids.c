@@ -2,6 +2,7 @@
 #include "geometry/sweeps.h"
 #include "render/device_scene.h"
 #include "render/film.h"
+#include "render/raster_plan.h"
 
 #include <stdio.h>
 
@@ -14,6 +15,7 @@ enum {
     LEAST_BYTES_A_GRID = 512, // with its piece, and what building the BVH takes
     MAX_GRIDS = 1 << 26,
     MEGABYTE = 1 << 20,
+    BUCKETS_MEGABYTES = 256, // of vertices, that are kept if only buckets need them
 };
 
 // Of the device's memory, the rest being for the wave, the film and the driver.
@@ -61,6 +63,14 @@ static size_t room_on_device(const Packer *packer)
     return (size_t)most(room, 0);
 }
 
+static bool serves_only_buckets(const Packer *packer)
+{
+    for (size_t i = 0; i < packer->shaders->count; ++i)
+        if (packer->shaders->items[i].code.sends_rays)
+            return false;
+    return needs_only_visible_geometry(packer->scene, packer->settings);
+}
+
 // Sizes the cache, if one is needed.
 static bool plan_memory(Packer *packer, GridBytes bytes)
 {
@@ -68,6 +78,8 @@ static bool plan_memory(Packer *packer, GridBytes bytes)
            given = packer->settings->geometry_cache;
     size_t limit = given ? smaller(given, room) : room, tree = bytes.tree;
     size_t fixed = bytes.records + tree + count * sizeof(Address), least = fixed + least_pool_bytes(bytes.largest);
+    if (!given && serves_only_buckets(packer))
+        limit = smaller(limit, least + (size_t)BUCKETS_MEGABYTES * MEGABYTE);
     if (bytes.together + tree <= limit)
         return true;
     size_t needed = smaller(least, bytes.together + tree);
@@ -87,7 +99,7 @@ static bool plan_memory(Packer *packer, GridBytes bytes)
              "the diced geometry (%zu MB) does not fit the device: %zu MB of it are kept, and the rest is diced again "
              "when rays need it, which takes longer",
              bytes.together / MEGABYTE, limit / MEGABYTE);
-    if (limit != given && packer->progress.notice)
+    if (limit == room && limit != given && packer->progress.notice)
         packer->progress.notice(packer->progress.user, message);
     return true;
 }

@@ -55,7 +55,7 @@ static ShaderUse common_use(Packer *packer, uint32_t number)
             messages[use->message_count++] =
                 (Message){name_number(packer, parameter->name), kind_components(parameter->kind)};
     }
-    bool is_classic = packer->settings->engine == ENGINE_RAYTRACE;
+    bool is_classic = engine_is_classic(packer->settings->engine);
     if (wanted && messages && APPEND(*packer->shaders, ((DeviceShader){.shader = shader}), packer->error)) {
         use->shader = (u32)packer->shaders->count - 1;
         ShaderCode *code = &packer->shaders->items[use->shader].code;
@@ -230,7 +230,7 @@ void end_shaders(Packer *packer)
     header->level_count =
         (u32)smaller(waiting, MAX_SHADER_LEVELS) + 1 + (waiting || heap_header(packer->heap)->has_see_through);
     header->shader_count = (u32)packer->shaders->count;
-    header->is_classic = packer->settings->engine == ENGINE_RAYTRACE;
+    header->is_classic = engine_is_classic(packer->settings->engine);
     header->ray_fuel = (u32)larger(SHADER_FUEL / (SHADER_RAYS + RAYS_A_LIGHT * (size_t)header->light_count), 1);
     packer->features |= shades || header->is_classic ? FEATURE_SHADERS : 0;
 }

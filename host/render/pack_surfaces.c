@@ -140,7 +140,9 @@ static Surface make_surface(Packer *packer, uint32_t index, bool wants_uv)
     const Shape *shape = packer->scene->shapes.items + index;
     const Mesh *mesh = &shape->mesh;
     Surface surface = {.material = pack_material(packer, shape->material),
-                       .alpha_texture = pack_texture(packer, shape->alpha.texture)};
+                       .alpha_texture = pack_texture(packer, shape->alpha.texture),
+                       .cell = (float)(1 / sqrt(shape->shading_samples > 0 ? shape->shading_samples
+                                                                           : packer->settings->shading_samples))};
     bool is_interface = packer->scene->materials.items[shape->material - 1].parameters.kind == MATERIAL_INTERFACE;
     surface.alpha = is_interface ? 0 : surface.alpha_texture ? 1 : fminf(shape->alpha.r, 1);
     bool needs_uv = wants_uv || packer->material_flags[shape->material] & SURFACE_NEEDS_UV || surface.alpha_texture ||

@@ -23,7 +23,7 @@ enum {
     FEATURE_MOTION = 256,
     FEATURE_PAGING = 512,
     GEOMETRY_FEATURES = FEATURE_GRIDS | FEATURE_STRANDS | FEATURE_MOTION | FEATURE_PAGING,
-    FEATURE_PASSES = 1024, // or holdouts; only for shading
+    FEATURE_PASSES = 1024, // or holdouts, or shading points; only for shading
     FEATURE_SUBSURFACE = 2048,
 };
 

@@ -2,6 +2,8 @@
 
 #include "render/film.h"
 #include "render/passes.h"
+#include "render/raster_plan.h"
+#include "render/rasterizer.h"
 
 // The seconds since `mark`, which moves on to now.
 static double lap(double *mark)
@@ -40,14 +42,23 @@ static bool trace_centres(const Scene *scene, const Settings *settings, DeviceSc
     return done;
 }
 
+static bool fill_film(const Scene *scene, const Settings *settings, DeviceScene *packed, Frame frame, Progress progress,
+                      float *sums, PathCounts *counts, Error *error)
+{
+    Sampling sampling = {settings->samples, settings->noise, settings->time_limit, settings->width, settings->height};
+    if (!engine_rasterizes(settings->engine))
+        return trace_paths(packed, frame, sampling, progress, sums, counts, error);
+    describe_raster_frame(scene, settings, &frame);
+    return rasterize(packed, &frame, settings, progress, sums, counts, error);
+}
+
 static bool expose(const Scene *scene, const Settings *settings, DeviceScene *packed, Progress progress,
                    Picture *picture, RenderFigures *figures, Error *error)
 {
     Frame frame = describe_frame(scene, settings, packed->origin);
-    Sampling sampling = {settings->samples, settings->noise, settings->time_limit, settings->width, settings->height};
     float *sums = ALLOCATE(float, (size_t)frame.film.width *frame.film.height *frame.film.pixel_floats, error);
     if (!sums || !describe_picture(scene, settings, &frame.film, picture, error) ||
-        !trace_paths(packed, frame, sampling, progress, sums, &figures->counts, error) ||
+        !fill_film(scene, settings, packed, frame, progress, sums, &figures->counts, error) ||
         !trace_centres(scene, settings, packed, progress, &frame.film, sums, error) ||
         !measure_clamping(&frame.film, sums, settings->reports_clamp, &figures->clamping, error)) {
         free(sums);
@@ -82,15 +93,17 @@ bool render_scene(const Scene *scene, const Settings *settings, Device *device, 
                   Picture *picture, RenderFigures *figures, Error *error)
 {
     DeviceScene packed = {0};
+    Settings settled = *settings;
+    prepare_raster(scene, &settled);
     double mark = clock_seconds();
     bool done = report_progress(progress, STAGE_BUILDING, 0, error) &&
-                pack_scene(scene, settings, device, profile, progress, &packed, error);
-    done = done && build_kernels(&packed, ~0U, progress, error) && upload_scene(&packed, error);
+                pack_scene(scene, &settled, device, profile, progress, &packed, error);
+    uint32_t programs = PATH_PROGRAMS | (engine_rasterizes(settings->engine) ? raster_programs(&packed, settings) : 0);
+    done = done && build_kernels(&packed, programs, progress, error) && upload_scene(&packed, error);
     *figures = (RenderFigures){.geometry_seconds = lap(&mark) - packed.compile_seconds,
                                .compile_seconds = packed.compile_seconds,
                                .geometry_bytes = packed.geometry_bytes,
                                .micropolygons = packed.micropolygons};
-    Settings settled = *settings;
     done = done && settle_clamp(scene, &settled, &packed, progress, &figures->clamping, error) &&
            expose(scene, &settled, &packed, progress, picture, figures, error);
     figures->render_seconds = lap(&mark);

@@ -1,8 +1,11 @@
 #include "scene/settings.h"
 
+const char *const ENGINE_NAMES[ENGINE_COUNT] = {"pbrraytrace", "raytrace", "pbrmicropoly", "micropoly"};
+
 Settings default_settings(void)
 {
-    return (Settings){.width = 1280,
+    return (Settings){.raster = {.samples_collect = 4, .samples_motion = 1},
+                      .width = 1280,
                       .height = 720,
                       .crop = {0, 1, 0, 1},
                       .samples = 16,

@@ -4,7 +4,7 @@
 
 #include "base/maths.h"
 #include "scene/filter.h"
-#include "shared/frame.h"
+#include "shared/buckets.h"
 #include "shared/scene.h"
 
 enum {
@@ -14,11 +14,27 @@ enum {
     MAX_PATH_DEPTH = 65535,
     MAX_FILTER_WIDTH = 1000,
     MAX_SHADING_SAMPLES = 1024,
+    MAX_SAMPLES_COLLECT = 256,
+    MAX_SAMPLES_MOTION = 1024,
+    MAX_BUCKET = 4096,
 };
 
 #define LEAST_SHADING_SAMPLES 1e-6
 
-typedef enum { ENGINE_PBRRAYTRACE, ENGINE_RAYTRACE } Engine;
+typedef enum { ENGINE_PBRRAYTRACE, ENGINE_RAYTRACE, ENGINE_PBRMICROPOLY, ENGINE_MICROPOLY, ENGINE_COUNT } Engine;
+
+extern const char *const ENGINE_NAMES[ENGINE_COUNT];
+
+static inline bool engine_is_classic(Engine engine) { return engine == ENGINE_RAYTRACE || engine == ENGINE_MICROPOLY; }
+static inline bool engine_rasterizes(Engine engine) { return engine >= ENGINE_PBRMICROPOLY; }
+
+// What only the micropolygon engines read.
+typedef struct {
+    uint32_t samples_collect, samples_motion;
+    uint32_t ray_samples, bucket; // 0 leaves them to the renderer
+    uint32_t shade_at;            // SHADE_AT_
+    bool traces_blur, alpha_is_opacity;
+} RasterSettings;
 
 // A shader's export that is a layer of the picture.
 typedef struct {
@@ -39,6 +55,7 @@ typedef struct {
 
 typedef struct {
     Engine engine;
+    RasterSettings raster;
     uint32_t width, height;
     double crop[4]; // x0, x1, y0, y1 as shares of the image, rounded up to pixels
     uint32_t samples, seed, max_depth;
@@ -60,6 +77,12 @@ typedef struct {
 // pbrt's, but for the filter.
 Settings default_settings(void);
 SceneCamera default_camera(void);
+
+// Of a shading point that needs more than one path.
+static inline uint32_t ray_samples(const Settings *settings)
+{
+    return settings->raster.ray_samples ? settings->raster.ray_samples : settings->samples;
+}
 
 // x0, x1, y0, y1 in pixels, ends excluded.
 void crop_pixels(const Settings *settings, uint32_t pixels[4]);

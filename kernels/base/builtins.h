@@ -27,6 +27,17 @@ INLINE void prefetch_line(global const void *address)
 #endif
 }
 
+// A word that others change with atomics, or 0 where only an atomic may read it. It spares a CPU the lock.
+INLINE uint peek(volatile global const uint *word)
+{
+#ifdef USE_AVX2
+    return *word;
+#else
+    (void)word;
+    return 0;
+#endif
+}
+
 INLINE uint count_bits(uint bits)
 {
 #ifdef USE_AVX2

@@ -14,6 +14,12 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
+typedef float4 __attribute__((aligned(4))) LooseFour;
+
+INLINE float4 load_four(global const float *floats) { return *(global const LooseFour *)floats; }
+INLINE void store_four(global float *floats, float4 value) { *(global LooseFour *)floats = value; }
+INLINE float3 load_three(global const float *floats) { return (float3)(floats[0], floats[1], floats[2]); }
+
 INLINE float min1(float a, float b) { return MIN(a, b); }
 INLINE float max1(float a, float b) { return MAX(a, b); }
 INLINE float3 min3(float3 a, float3 b) { return MIN(a, b); }

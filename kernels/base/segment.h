@@ -68,6 +68,19 @@ INLINE void close_segment(Segment segment)
         segment.state->counts[queue] = segment.counts[queue];
 }
 
+// The run's sample that this work-group's segment takes as its nth.
+INLINE uint segment_sample(uint n)
+{
+    return (n / SAMPLE_BLOCK * get_num_groups(0) + get_group_id(0)) * SAMPLE_BLOCK + n % SAMPLE_BLOCK;
+}
+
+// How many of the run's samples below `limit` are this segment's.
+INLINE uint segment_share(uint limit)
+{
+    uint round = get_num_groups(0) * SAMPLE_BLOCK, first = get_group_id(0) * SAMPLE_BLOCK;
+    return limit / round * SAMPLE_BLOCK + min(sub_sat(limit % round, first), (uint)SAMPLE_BLOCK);
+}
+
 INLINE void enqueue(Segment segment, uint queue, uint path)
 {
     segment.state->queues[queue][group_add(segment.counts + queue, 1)] = path;

@@ -98,13 +98,33 @@ INLINE bool slips_through(Path *path, float3 opacity)
     return passes;
 }
 
+// These two return whether the path goes through.
+INLINE bool misses_cutout(Tracer tracer, Path *path, float alpha)
+{
+    if (!HAS_PASSES || !shades_layer(tracer, path))
+        return random1(path->sequence, STREAM_ALPHA, path->crossings++) >= alpha;
+    alpha = saturate1(alpha);
+    weigh_layer(tracer, path, alpha, 1 - alpha);
+    return alpha == 0;
+}
+
+// A lamp's light is not dimmed by its opacity, so its sample must keep its weight.
+INLINE bool misses_shader(Tracer tracer, Path *path, float3 opacity, bool emits)
+{
+    if (!HAS_PASSES || !shades_layer(tracer, path))
+        return slips_through(path, opacity);
+    float chance = emits ? 1 : average(opacity);
+    weigh_layer(tracer, path, chance, 1 - opacity);
+    path->throughput *= keep_if(opacity / chance, chance > 0);
+    return chance == 0;
+}
+
 // Takes what the ray finds at the surface. Returns the queue that the path goes to without scattering
 // here, or QUEUE_SURFACE if it does scatter.
 INLINE uint arrive(Tracer tracer, uint index, Path *path, Ray ray, Hit hit, const SurfacePoint *point)
 {
     uint flags = point->surface->flags;
-    if (flags & SURFACE_SEE_THROUGH &&
-        random1(path->sequence, STREAM_ALPHA, path->crossings++) >= surface_alpha(tracer.heap, point))
+    if (flags & SURFACE_SEE_THROUGH && misses_cutout(tracer, path, surface_alpha(tracer.heap, point)))
         return pass_through(tracer, index, path);
     Shaded shaded = shaded_hit(tracer, index, path->level, point->surface);
     float3 opacity = shaded_opacity(shaded);
@@ -116,13 +136,15 @@ INLINE uint arrive(Tracer tracer, uint index, Path *path, Ray ray, Hit hit, cons
     bool is_classic = shaded.use && in_classic && !(path->flags & PATH_ONLY_EMISSION);
     if (shaded.use && path->flags & PATH_IN_FOG)
         pass_messages_to_fog(tracer, index, path, shaded);
-    if (shaded.use && !is_classic && slips_through(path, opacity))
+    if (shaded.use && !is_classic && misses_shader(tracer, path, opacity, flags & SURFACE_EMITS))
         return pass_through(tracer, index, path);
     add_ambient_light(tracer, path, ray, hit.t);
     if (path->flags & PATH_ONLY_EMISSION)
         return last_queue(path);
     bool has_colour = is_classic || (shaded.use && shaded.use->flags & USE_EMITS);
     float4 colour = has_colour ? *field_at(shaded.level, LEVEL_COLOUR) : 0;
+    if (is_classic && tracer.frame->raster.alpha_is_opacity && path->depth == 0 && !(shaded.use->flags & USE_HIDES))
+        opacity = saturate1(colour.w);
     // The classic engine lights a built-in material at the last depth, as it would a shader.
     bool scatters = !is_classic && ((in_classic && path->depth) || !has_no_bounce_left(tracer.frame, path));
     if (largest(opacity + abs3(colour.xyz)) > 0) {
@@ -130,6 +152,8 @@ INLINE uint arrive(Tracer tracer, uint index, Path *path, Ray ray, Hit hit, cons
         if (!scatters && (is_classic || path->depth == 0))
             record_guides(tracer, path, colour.xyz,
                           times_sign3(point->normal, -dot3(point->face_normal, ray.direction)), true);
+    } else if (HAS_PASSES && is_classic && colour.w == 0 && shades_layer(tracer, path)) {
+        weigh_layer(tracer, path, 0, 1);
     }
     if (is_classic) {
         colour.w += shaded.use->flags & USE_HIDES ? average(opacity - field_at(shaded.level, LEVEL_OPACITY)->xyz) : 0;

@@ -14,6 +14,29 @@ INLINE uint waiting_shader(Heap heap, Level level)
     return use_at(heap, words_at(frame_of(heap, level, words_at(level, LEVEL_STATE)->y), FRAME_HEAD)->x)->shader;
 }
 
+// `indirect` is that share of the colour.
+INLINE uint start_fog(Heap heap, Level level, float4 colour, float3 clear, float3 indirect)
+{
+    *field_at(level, LEVEL_COLOUR) = colour;
+    *field_at(level, LEVEL_OPACITY) = (float4)(1 - clear, 0);
+    *field_at(level, LEVEL_INDIRECT) = (float4)(indirect, 0);
+    start_shader(heap, level, CONTEXT_FOG, shading_header(heap)->fog, RESUME_AT_START);
+    return waiting_shader(heap, level);
+}
+
+// For a layer that was shaded elsewhere, and whose colour and cover the slot holds.
+INLINE uint fog_layer(Tracer tracer, uint index, Path *path, Level level)
+{
+    global float4 *slot = path_slot(tracer, path), *cover = path_cover(tracer, path);
+    float4 colour = slot[SLOT_DIRECT];
+    float3 clear = cover->xyz;
+    slot[SLOT_DIRECT] = (float4)(0, 0, 0, 1);
+    *cover = 0;
+    path->flags &= ~PATH_NEEDS_FOG;
+    store_calls(tracer.segment, index, path);
+    return start_fog(tracer.heap, level, colour - (float4)(0, 0, 0, average(clear)), clear, 0);
+}
+
 INLINE uint dispatch_return(Tracer tracer, uint index)
 {
     Path path = load_path(tracer.segment, index);
@@ -32,20 +55,19 @@ INLINE uint dispatch_return(Tracer tracer, uint index)
     path.crossings += is_hole ? 2 : 0;
     store_path(tracer.segment, index, &path);
     if (is_hole)
-        return onward(tracer, QUEUE_RAY);
-    *field_at(level, LEVEL_COLOUR) = (float4)(colour, direct.w);
-    *field_at(level, LEVEL_OPACITY) = (float4)(1 - uncovered, 0);
-    *field_at(level, LEVEL_INDIRECT) = (float4)(colour != 0 ? indirect.xyz / colour : 0, 0);
-    start_shader(tracer.heap, level, CONTEXT_FOG, shading_header(tracer.heap)->fog, RESUME_AT_START);
-    return waiting_shader(tracer.heap, level);
+        return onward(tracer, pass_through(tracer, index, &path));
+    return start_fog(tracer.heap, level, (float4)(colour, direct.w), uncovered,
+                     colour != 0 ? indirect.xyz / colour : 0);
 }
 
 // In the path tracer, fog lies on what is seen straight or through mirrors and glass.
-INLINE bool wants_fog(Heap heap, const Path *path)
+INLINE bool wants_fog(Tracer tracer, const Path *path)
 {
-    global const ShadingHeader *header = shading_header(heap);
+    global const ShadingHeader *header = shading_header(tracer.heap);
+    if (header->fog && tracer.frame->raster.fog_place == FOG_AT_COLLAPSE && path->depth == 0)
+        return path->flags & PATH_NEEDS_FOG;
     return header->fog && !(path->flags & (PATH_IN_FOG | PATH_ONLY_EMISSION | PATH_ONLY_DISTANCE)) &&
-           (header->is_classic || path->pdf == 0) && can_go_up(heap, path);
+           (header->is_classic || path->pdf == 0) && can_go_up(tracer.heap, path);
 }
 
 // Keeps a smooth normal on the eye's side wherever the true surface is, so that frontface() does not flip it.
@@ -92,7 +114,7 @@ INLINE uint dispatch_unlocated(Tracer tracer, uint index, bool is_shadow)
     uint unchanged = onward(tracer, is_shadow ? QUEUE_SHADOW_LAYER : QUEUE_SURFACE);
     if (!is_shadow && is_back_at_vertex(&path))
         return unchanged;
-    if (!is_shadow && (wants_fog(heap, &path) || path.flags & PATH_ONLY_DISTANCE))
+    if (!is_shadow && (wants_fog(tracer, &path) || path.flags & PATH_ONLY_DISTANCE))
         return NEEDS_POINT;
     if (!(surface->flags & SURFACE_HAS_SHADER))
         return unchanged;
@@ -112,7 +134,7 @@ INLINE uint dispatch_hit(Tracer tracer, uint index, bool is_shadow)
     uint flags = HEAP_RECORD(heap, Surface, surface)->flags;
     bool has_shader = flags & SURFACE_HAS_SHADER, only_opacity = needs_only_opacity(tracer, &path, flags, is_shadow);
     bool is_fogged =
-        !is_shadow && wants_fog(heap, &path) && !is_held_out(heap, &path, hit, HEAP_RECORD(heap, Surface, surface));
+        !is_shadow && wants_fog(tracer, &path) && !is_held_out(heap, &path, hit, HEAP_RECORD(heap, Surface, surface));
     bool is_probe = !is_shadow && path.flags & PATH_ONLY_DISTANCE;
     Ray ray = load_ray(tracer.segment, index, field);
     SurfacePoint point;
@@ -129,13 +151,15 @@ INLINE uint dispatch_hit(Tracer tracer, uint index, bool is_shadow)
     float width = is_shadow ? path.cone_width : cone_width(&path, hit);
     mend_silhouette(&point, direction);
     if (has_shader && material_at(heap, material)->kind == MATERIAL_MIX) {
-        TexturePoint at = texture_point(&point, direction, width * TEXTURE_SHARPNESS);
+        TexturePoint at = texture_point(&point, direction, width * tracer.frame->image_sharpness);
         material =
             resolve_mix(heap, &path, hash32(is_shadow ? as_uint(hit.t) : path.crossings) + path.depth, material, &at);
     }
     if (is_fogged) {
         Level level = tracer_level(tracer, index, path.level);
         store_point(level, &point, ray, hit, width, (uint2)(surface, material));
+        if (path.flags & PATH_NEEDS_FOG)
+            return fog_layer(tracer, index, &path, level);
         set_context(level, CONTEXT_BEFORE_FOG);
         save_caller(tracer, index, level, &path, 1);
         path.flags = (path.flags & ~PATH_BOUNCED) | PATH_IN_FOG;

@@ -12,7 +12,7 @@ INLINE void hand_out(Tracer tracer, GROUP_SHARED Order *order, uint count)
         if (order->keys[k] < shaders)
             tracer.segment.state->queues[QUEUE_RUN][sorted_position(order, k)] = order->entries[k];
         else
-            enqueue(tracer.segment, order->keys[k] - shaders, order->entries[k] % RUN_FOR_SHADOW);
+            route_path(tracer.segment, order->entries[k] % RUN_FOR_SHADOW, order->keys[k] - shaders);
     }
     GROUP_FOR (shader, shaders + 1)
         tracer.segment.state->shader_starts[shader] = order->starts[shader];

@@ -2,30 +2,13 @@
 #ifndef KERNELS_ENGINES_PATH_H
 #define KERNELS_ENGINES_PATH_H
 
+#include "base/features.h"
 #include "base/random.h"
 #include "base/segment.h"
 #include "film/ledger.h"
 #include "shared/lights.h"
 
 #define NO_SAMPLE 0xffffffffU
-
-#ifdef FEATURE_SHADERS
-#define HAS_SHADERS true
-#else
-#define HAS_SHADERS false
-#endif
-
-#ifdef FEATURE_PASSES
-#define HAS_PASSES true
-#else
-#define HAS_PASSES false
-#endif
-
-#ifdef FEATURE_SUBSURFACE
-#define HAS_SUBSURFACE true
-#else
-#define HAS_SUBSURFACE false
-#endif
 
 // Where a path is on its way through a body. A stage that is built without subsurface scattering leaves these bits
 // in the light group: it then keeps them, and takes the path for one that is back at its vertex.
@@ -40,6 +23,7 @@ enum {
     PATH_HAS_LIGHT = 32,   // it is back at its vertex with a light that shaders worked out
     PATH_HAS_PASSES = 64,  // a surface in front has given them
     PATH_FOR_SHADER = 128, // it follows a shader's ray, and so is no part of the passes
+    PATH_NEEDS_FOG = 256,  // its surface is shaded, and only the fog shader is to run
 };
 
 typedef struct {
@@ -63,6 +47,19 @@ typedef struct {
     uint splits;      // it is one of this many rays
     uint requests;    // that shaders have made for its sample
 } Path;
+
+// One that has yet to meet a surface. `pixels` is the width of its cone.
+INLINE Path camera_path(global const Camera *camera, uint sample, Sequence sequence, float pixels)
+{
+    return (Path){.throughput = 1,
+                  .sample = sample,
+                  .sequence = sequence,
+                  .eta_squared = 1,
+                  .cone_width = camera->pixel_width * pixels,
+                  .cone_spread = camera->pixel_spread * pixels,
+                  .importance = 1,
+                  .splits = 1};
+}
 
 INLINE Path load_path(Segment segment, uint index)
 {

@@ -78,14 +78,15 @@ INLINE void set_frame(Vertex *vertex, Basis frame)
 }
 
 // `material` is 0 unless a stage before has resolved it.
-INLINE void shade_material(Heap heap, Vertex *vertex, Address material, float side)
+INLINE void shade_material(Tracer tracer, Vertex *vertex, Address material, float side)
 {
+    Heap heap = tracer.heap;
     const SurfacePoint *point = &vertex->point;
     float3 direction = vertex->ray.direction;
     TexturePoint at;
 #ifdef FEATURE_TEXTURES
     if (point->surface->flags & SURFACE_NEEDS_UV)
-        at = texture_point(point, direction, cone_width(&vertex->path, vertex->hit) * TEXTURE_SHARPNESS);
+        at = texture_point(point, direction, cone_width(&vertex->path, vertex->hit) * tracer.frame->image_sharpness);
 #endif
     global const Material *resolved =
         material_at(heap, resolve_mix(heap, &vertex->path, vertex->path.depth,
@@ -139,8 +140,13 @@ INLINE void shade_vertex(Tracer tracer, Vertex *vertex)
         set_frame(vertex, make_shader_bsdf(lobes, may_choose ? walk_seed(&vertex->path, 0) : 0, &vertex->bsdf));
     } else
 #endif
-        shade_material(tracer.heap, vertex, shaded.level ? words_at(shaded.level, LEVEL_DPDV)->w : 0, side);
+        shade_material(tracer, vertex, shaded.level ? words_at(shaded.level, LEVEL_DPDV)->w : 0, side);
     vertex->lit_side = vertex->bsdf.transmits ? 0 : vertex->frame.z;
+    global float4 *cover = HAS_PASSES ? path_cover(tracer, &vertex->path) : 0;
+    if (cover && cover->w == COVER_IS_SHARED && is_sharp(&vertex->bsdf)) {
+        cover->w = COVER_IS_SHARP;
+        vertex->path.throughput = 0;
+    }
     if (wants_guides(tracer, &vertex->path))
         record_guides(tracer, &vertex->path, bsdf_colour(&vertex->bsdf, vertex->wo.z), vertex->frame.z,
                       vertex->bsdf.is_rough || has_body(&vertex->bsdf));

@@ -3,19 +3,7 @@
 #include "film/accumulate.h"
 #include "film/camera.h"
 #include "film/filter.h"
-
-// The run's sample that this work-group's segment takes as its nth.
-INLINE uint segment_sample(uint n)
-{
-    return (n / SAMPLE_BLOCK * get_num_groups(0) + get_group_id(0)) * SAMPLE_BLOCK + n % SAMPLE_BLOCK;
-}
-
-// How many of the run's samples below `limit` are this segment's.
-INLINE uint segment_share(uint limit)
-{
-    uint round = get_num_groups(0) * SAMPLE_BLOCK, first = get_group_id(0) * SAMPLE_BLOCK;
-    return limit / round * SAMPLE_BLOCK + min(sub_sat(limit % round, first), (uint)SAMPLE_BLOCK);
-}
+#include "film/noise.h"
 
 STAGE begin_run(WAVE_PARAMETERS)
 {
@@ -26,8 +14,8 @@ STAGE begin_run(WAVE_PARAMETERS)
         enqueue(segment, QUEUE_FREE, SEGMENT_PATHS - 1 - index);
     }
     if (group_rank() == 0)
-        segment.state->started = segment.state->rays = segment.state->shadow_rays = segment.state->shader_runs =
-            segment.state->fault = 0;
+        segment.state->started = segment.state->paths = segment.state->rays = segment.state->shadow_rays =
+            segment.state->shader_runs = segment.state->fault = 0;
     close_segment(segment);
 }
 
@@ -44,22 +32,10 @@ INLINE void start_path(Heap heap, Segment segment, global const Frame *frame, gl
     float2 position =
         (float2)((float)pixel.x, (float)pixel.y) + sample_filter(&film->filter, turn.is_negative, u.s01) + 0.5F;
     store_ray(segment, index, PATH_RAY, camera_ray(heap, &frame->camera, position, u.s45, u.s2), (Hit){0});
-    Path path = {.throughput = 1,
-                 .sample = sample,
-                 .sequence = sequence,
-                 .eta_squared = 1,
-                 .cone_width = frame->camera.pixel_width,
-                 .cone_spread = frame->camera.pixel_spread,
-                 .importance = 1,
-                 .splits = 1};
+    Path path = camera_path(&frame->camera, sample, sequence, 1);
     store_path(segment, index, &path);
     store_calls(segment, index, &path);
-
-    global float4 *slot = slots + slot_start(frame, sample);
-    slot[SLOT_DIRECT] = (float4)(0, 0, 0, 1);
-    slot[SLOT_INDIRECT] = (float4)(0, 0, 0, turn.weight);
-    for (uint field = SLOT_PASSES; field < film->slot_size; ++field)
-        slot[field] = 0;
+    clear_slot(frame, slots, sample, turn.weight);
 }
 
 // NOLINTBEGIN(clang-analyzer-core.*): it follows one work-item, and misses what the others write
@@ -100,9 +76,36 @@ STAGE report(WAVE_PARAMETERS, global SegmentReport *reports)
     group_min(&oldest, least);
     group_barrier();
     if (group_rank() == 0) {
-        reports[get_group_id(0)] = (SegmentReport){oldest, segment.state->rays, segment.state->shadow_rays,
-                                                   segment.state->shader_runs, segment.state->fault};
-        segment.state->rays = segment.state->shadow_rays = segment.state->shader_runs = 0;
+        reports[get_group_id(0)] = (SegmentReport){oldest,
+                                                   segment.state->paths,
+                                                   segment.state->rays,
+                                                   segment.state->shadow_rays,
+                                                   segment.state->shader_runs,
+                                                   segment.state->fault};
+        segment.state->paths = segment.state->rays = segment.state->shadow_rays = segment.state->shader_runs = 0;
     }
 }
 // NOLINTEND(clang-analyzer-core.*)
+
+INLINE void retire_group(global const Frame *frame, global const float4 *slots, global float *film,
+                         global const uint *list, global PixelSpread *spreads, uint group)
+{
+    global const FilmLayout *layout = &frame->film;
+    uint2 place = locate_group(frame, group), pixel = ranked_pixel(frame, list, place.x);
+    size_t position = (size_t)pixel.y * layout->width + pixel.x;
+    global float *sums = film + position * layout->pixel_floats;
+    Group samples = {frame, slots, group * frame->run.group_size, frame->run.group_size, {0}};
+    float4 rgba = retire_samples(&samples, place.y == 0, sums);
+    if (frame->run.is_adaptive)
+        add_to_spread(spreads + position, rgba, place.y + samples.count);
+}
+
+// Retires `count` groups from `first`. A work-item takes all those of one pixel.
+STAGE accumulate(global const Frame *frame, global const float4 *slots, global float *film, global const uint *list,
+                 global PixelSpread *spreads, uint first, uint count)
+{
+    uint pixels = frame->run.pixel_count, start = get_group_id(0) * RETIRED_PIXELS;
+    GROUP_FOR (k, min(min(count, pixels) - start, (uint)RETIRED_PIXELS))
+        for (uint group = start + k; group < count; group += pixels)
+            retire_group(frame, slots, film, list, spreads, first + group);
+}

@@ -27,6 +27,17 @@ INLINE float4 triangle_weights(Heap heap, Hit hit, float3 p, float time)
         .weights;
 }
 
+// Where a point of the hit's surface at one time is at another.
+INLINE float3 carried_point(Heap heap, Hit hit, float3 position, float time, float then)
+{
+    float3 own = into_instance(heap, hit.instance, time, AS_POINT, position);
+    if (hit_triangle(hit) || hit_grid(heap, hit)) {
+        float4 weights = triangle_weights(heap, hit, own, time);
+        own += deformed_point(heap, hit, weights, then) - deformed_point(heap, hit, weights, time);
+    }
+    return out_of_instance(heap, hit.instance, then, AS_POINT, own);
+}
+
 // Not a number for a point behind a perspective camera.
 INLINE float2 screen_position(Heap heap, global const Frame *frame, float3 p, float time)
 {
@@ -43,17 +54,10 @@ INLINE float2 screen_position(Heap heap, global const Frame *frame, float3 p, fl
 OUTLINE float2 screen_motion(Heap heap, global const Frame *frame, Hit hit, float3 position, float time)
 {
     global const Camera *camera = &frame->camera;
-    float3 own = into_instance(heap, hit.instance, time, AS_POINT, position);
-    bool can_deform = hit_triangle(hit) || hit_grid(heap, hit);
-    float4 weights = can_deform ? triangle_weights(heap, hit, own, time) : 0;
     float2 change = 0;
     for (int end = 0; end < 2; ++end) {
         float then = end ? camera->shutter_close : camera->shutter_open;
-        float3 moved = can_deform
-                           ? own + (deformed_point(heap, hit, weights, then) - deformed_point(heap, hit, weights, time))
-                           : own;
-        change =
-            screen_position(heap, frame, out_of_instance(heap, hit.instance, then, AS_POINT, moved), then) - change;
+        change = screen_position(heap, frame, carried_point(heap, hit, position, time, then), then) - change;
     }
     change.x -= camera->kind == CAMERA_LATITUDE_LONGITUDE ? round_down(change.x + 0.5F) : 0;
     change /= (float2)(camera->step[0], camera->step[1]);

@@ -6,9 +6,6 @@
 #include "shared/materials.h"
 #include "vex/level.h"
 
-// Textures are filtered over this share of a pixel's footprint. The pixel's samples do the rest.
-#define TEXTURE_SHARPNESS 0.25F
-
 typedef struct {
     Heap heap;
     Segment segment;
@@ -56,11 +53,34 @@ INLINE void add_light(Tracer tracer, const Path *path, float3 light, uint way, u
 // Whether it is still on the ray that the camera or a shader sent.
 INLINE bool is_first_leg(const Path *path) { return path->level ? !(path->flags & PATH_BOUNCED) : path->depth == 0; }
 
+INLINE bool is_holdout(Heap heap, Hit hit, global const Surface *surface)
+{
+    return surface->flags & SURFACE_IS_HOLDOUT ||
+           (hit.instance && HEAP_RECORD(heap, Instance, hit.instance)->is_holdout);
+}
+
 // Only to the camera's own rays.
 INLINE bool is_held_out(Heap heap, const Path *path, Hit hit, global const Surface *surface)
 {
-    return path->depth == 0 && (surface->flags & SURFACE_IS_HOLDOUT ||
-                                (hit.instance && HEAP_RECORD(heap, Instance, hit.instance)->is_holdout));
+    return path->depth == 0 && is_holdout(heap, hit, surface);
+}
+
+// 0 unless the path is still at the shading point that it started from.
+INLINE global float4 *path_cover(Tracer tracer, const Path *path)
+{
+    uint field = (HAS_PASSES || HAS_SHADERS) && path->depth == 0 ? tracer.frame->raster.cover_field : 0;
+    return field ? path_slot(tracer, path) + field : 0;
+}
+
+// Such a path shades one layer, and never goes through it.
+INLINE bool shades_layer(Tracer tracer, const Path *path) { return path->level == 0 && path_cover(tracer, path); }
+
+// So where another path would stop by `chance`, its sample keeps that share of its weight, and notes what is `clear`.
+INLINE void weigh_layer(Tracer tracer, const Path *path, float chance, float3 clear)
+{
+    global float4 *slot = path_slot(tracer, path);
+    *path_cover(tracer, path) += (float4)(clear * slot[SLOT_INDIRECT].w, 0);
+    slot[SLOT_INDIRECT].w *= chance;
 }
 
 // What is left of the path has found nothing to cover the pixel, or the ray of the shader that waits.
@@ -74,6 +94,10 @@ INLINE void leave_uncovered(Tracer tracer, uint index, const Path *path)
 // These two return the path's next queue.
 INLINE uint pass_through(Tracer tracer, uint index, const Path *path)
 {
+    if (shades_layer(tracer, path)) {
+        weigh_layer(tracer, path, 1, path->throughput);
+        return QUEUE_FREE;
+    }
     if (!(path->flags & PATH_IN_FOG))
         return QUEUE_RAY;
     leave_uncovered(tracer, index, path);

@@ -19,11 +19,10 @@ INLINE float clamp_factor(float3 total, float limit)
 
 INLINE float3 scaled_light(float3 light, float factor) { return keep_if(light * factor, factor != 0); }
 
-INLINE ClampedSample clamp_sample(global const FilmLayout *film, global const float4 *slot)
+INLINE ClampedSample clamp_totals(global const FilmLayout *film, float3 direct, float3 indirect)
 {
-    float2 factors = (float2)(clamp_factor(slot[SLOT_DIRECT].xyz, film->clamp_direct),
-                              clamp_factor(slot[SLOT_INDIRECT].xyz, film->clamp_indirect));
-    float3 colour = scaled_light(slot[SLOT_DIRECT].xyz, factors.x) + scaled_light(slot[SLOT_INDIRECT].xyz, factors.y);
+    float2 factors = (float2)(clamp_factor(direct, film->clamp_direct), clamp_factor(indirect, film->clamp_indirect));
+    float3 colour = scaled_light(direct, factors.x) + scaled_light(indirect, factors.y);
     float peak = largest(colour),
           cut = film->max_component > 0 && peak > film->max_component ? film->max_component / peak : 1;
     return (ClampedSample){colour * cut, factors * cut};

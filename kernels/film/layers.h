@@ -29,6 +29,12 @@ typedef struct {
     float3 kept, added;
 } Fogging;
 
+INLINE Fogging fog_between(float3 before, float3 after)
+{
+    int3 is_dimmed = before > after && after >= 0;
+    return (Fogging){is_dimmed ? after / before : 1, is_dimmed ? 0 : after - before};
+}
+
 INLINE Fogging fogging(global const FilmLayout *film, float3 total, global const float4 *parts, uint count,
                        size_t stride)
 {
@@ -37,8 +43,7 @@ INLINE Fogging fogging(global const FilmLayout *film, float3 total, global const
     float3 sum = 0;
     for (size_t k = 0; k < count; ++k)
         sum += parts[k * stride].xyz;
-    int3 is_dimmed = sum > total && total >= 0;
-    return (Fogging){is_dimmed ? total / sum : 1, is_dimmed ? 0 : total - sum};
+    return fog_between(sum, total);
 }
 
 INLINE void retire_light(const Group *group, FilmPass pass, global float *sums)

@@ -33,4 +33,14 @@ INLINE size_t slot_start(global const Frame *frame, uint sample)
     return (size_t)(sample & frame->run.ring_mask) * frame->film.slot_size;
 }
 
+INLINE global float4 *clear_slot(global const Frame *frame, global float4 *slots, uint sample, float weight)
+{
+    global float4 *slot = slots + slot_start(frame, sample);
+    slot[SLOT_DIRECT] = (float4)(0, 0, 0, 1);
+    slot[SLOT_INDIRECT] = (float4)(0, 0, 0, weight);
+    for (uint field = SLOT_PASSES; field < frame->film.slot_size; ++field)
+        slot[field] = 0;
+    return slot;
+}
+
 #endif

@@ -11,6 +11,20 @@ INLINE bool lobe_is_glossy(const Lobe *lobe)
            lobe->kind != LOBE_PHASE;
 }
 
+// Whether it shows a picture, which would smear if neighbouring samples shared it.
+INLINE bool is_sharp(const Bsdf *bsdf)
+{
+    const float sharp_alpha = 0.05F;
+#ifdef FEATURE_STACKS
+    if (bsdf->is_stack)
+        return bsdf->stack.top.alpha.x < sharp_alpha;
+#endif
+    bool found = false;
+    for (const Lobe *lobe = bsdf->lobes; lobe < bsdf->lobes + bsdf->count; ++lobe)
+        found |= lobe_is_glossy(lobe) && lobe->kind <= LOBE_CONE && min1(lobe->alpha.x, lobe->alpha.y) < sharp_alpha;
+    return found;
+}
+
 // `value` is the BSDF's toward `wi`, or 0 if that is not known. What passes through is transmission, whatever its lobe.
 OUTLINE float4 split_by_lobes(const Bsdf *bsdf, float3 wo, float3 wi, float3 value)
 {

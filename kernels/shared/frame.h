@@ -126,10 +126,28 @@ typedef struct {
     u32 padding;
 } Run;
 
+enum { FOG_NOWHERE, FOG_AT_COLLAPSE, FOG_AT_POINTS };
+
+// A slot's cover has in w whether neighbouring samples share its point, and whether they had better not.
+enum { COVER_IS_OWN, COVER_IS_SHARED, COVER_IS_SHARP };
+
+// All 0 unless paths start at the shading points of a micropolygon engine.
+typedef struct {
+    u32 side; // samples along a pixel's
+    u32 has_jitter, motion_steps, shade_at;
+    u32 ray_samples, plain_ray_samples; // the second where a surface has a shader, or is only diffuse
+    u32 cover_field;                    // in a slot: what the point's surface lets through
+    u32 record_floats, table_mask;      // see shared/buckets.h
+    u32 is_classic, has_clamps, alpha_is_opacity, fog_place;
+    float shading_samples;
+    u32 padding[2];
+} Raster;
+
 typedef struct {
     Camera camera;
     FilmLayout film;
     Run run;
+    Raster raster;
     Float4 render_origin; // in world space
     // Shaders work in the camera's space without its scale. In perspective, NDC's x and y are yet to be divided by z.
     Affine from_shading_space, to_ndc, from_ndc;
@@ -139,7 +157,7 @@ typedef struct {
     float texture_sharpness; // the share of a pixel's footprint that shaders filter textures over
     float ao_factor, ao_distance;
     u32 lobe_start, lobe_counted; // what a path's counts start from, and the lowest bit of each that has a limit
-    u32 padding;
+    float image_sharpness;        // as texture_sharpness, for built-in materials
 } Frame;
 
 #endif

@@ -108,14 +108,15 @@ typedef struct {
 typedef struct {
     Affine to_object;
     u32 root;
-    u32 visible_to; // RAY_ bits
-    u32 rank;       // from 1, in the scene's order
+    u16 visible_to; // RAY_ bits
+    u16 is_holdout;
+    u32 rank; // from 1, in the scene's order
     u32 first_light;
     Affine to_render;
-    Address track;  // if it moves, in place of both transforms
-    u32 root_step;  // from the root of one slice of the shutter to the next. 0 if its nodes have no NodeDrift
-    float matte_id; // 0 if it has no name
-    u32 is_holdout;
+    Address track;         // if it moves, in place of both transforms
+    u32 root_step;         // from the root of one slice of the shutter to the next. 0 if its nodes have no NodeDrift
+    float matte_id;        // 0 if it has no name
+    float shading_samples; // 0 takes the scene's
 } Instance;
 
 enum {
@@ -145,7 +146,8 @@ typedef struct {
     Address displacement; // a ShaderUse, or the Input of a texture
     u32 grid_channels;    // GRID_ bits, and from GRID_MESSAGE_SHIFT on the floats of the displacement's messages
     float matte_ids[2];   // of its shape and its material
-    u32 padding[2];
+    float cell;           // the side of a micropolygon, in pixels
+    u32 padding;
 } Surface;
 
 #endif

@@ -47,17 +47,18 @@ enum {
 typedef struct {
     u32 counts[QUEUE_COUNT];
     u32 started; // samples that this segment has taken from the run
+    u32 paths;   // of those, the ones that started at a shading point
     u32 rays, shadow_rays, shader_runs;
     u32 fault;
     u16 queues[QUEUE_COUNT][SEGMENT_PATHS];
-    u16 shader_starts[MAX_SHADERS + 24]; // in QUEUE_RUN; a whole number of cache lines
+    u16 shader_starts[MAX_SHADERS + 22]; // in QUEUE_RUN; a whole number of cache lines
     // With a geometry cache, for each path that waits: its grid's number from 1, then the queue that it goes back to.
     u32 wishes[SEGMENT_PATHS];
 } SegmentState;
 
 typedef struct {
     u32 oldest; // the first of the segment's samples that is not finished
-    u32 rays, shadow_rays, shader_runs;
+    u32 paths, rays, shadow_rays, shader_runs;
     u32 fault;
 } SegmentReport;
 

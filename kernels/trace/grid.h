@@ -4,7 +4,6 @@
 
 #include "trace/absence.h"
 
-typedef float4 __attribute__((aligned(4))) LooseFour;
 typedef float8 __attribute__((aligned(4))) LooseEight;
 
 INLINE float16 block_distances(Heap heap, uint link, const GridView *view, uint axis, uint side, float inverse,

@@ -27,11 +27,17 @@ typedef struct {
     Address instance; // 0 in the top level
 } Hit;
 
+INLINE uint4 pack_hit(Hit hit, uint ray_kind)
+{
+    return (uint4)(as_uint(hit.t), hit.leaf, hit.lane | ray_kind << 24, hit.instance);
+}
+
+INLINE Hit unpack_hit(uint4 words) { return (Hit){as_float(words.x), words.y, words.z & LANE_BITS, words.w}; }
+
 // As a start, a hit at distance 0 names the primitive that the ray leaves.
 INLINE void store_hit(Segment segment, uint path, uint field, Hit hit, uint ray_kind)
 {
-    *path_words(segment, path, field + RAY_HIT) =
-        (uint4)(as_uint(hit.t), hit.leaf, hit.lane | ray_kind << 24, hit.instance);
+    *path_words(segment, path, field + RAY_HIT) = pack_hit(hit, ray_kind);
 }
 
 INLINE void store_ray(Segment segment, uint path, uint field, Ray ray, Hit start)

@@ -121,6 +121,29 @@ static bool set_geometry_cache(Job *job, const char *text)
     return true;
 }
 
+static bool set_engine(Job *job, const char *text)
+{
+    job->options.engine = (TesseraEngine)(CHOICE(text, "pbrraytrace", "raytrace", "pbrmicropoly", "micropoly") + 1);
+    return job->options.engine != TESSERA_SCENE_ENGINE;
+}
+
+static bool set_shade_at(Job *job, const char *text)
+{
+    job->options.shade_at = strcmp(text, "center") == 0
+                                ? TESSERA_AT_CENTRE
+                                : (TesseraShadeAt)(CHOICE(text, "vertices", "corner", "centre") + 1);
+    return job->options.shade_at != TESSERA_SCENE_SHADE_AT;
+}
+
+static bool set_scanline(Job *job, const char *text)
+{
+    job->options.engine = TESSERA_MICROPOLY;
+    job->options.alpha_is_opacity = true;
+    if (job->options.shade_at == TESSERA_SCENE_SHADE_AT)
+        job->options.shade_at = TESSERA_AT_CENTRE;
+    return CHOICE(text, "rasterizer", "rapid", "r") >= 0;
+}
+
 static bool set_profile(Job *job, const char *text)
 {
     job->options.profile = (TesseraProfile)(CHOICE(text, "cpu", "gpu") + 1);
@@ -150,6 +173,14 @@ typedef enum {
     FILTER,
     TRANSPARENT,
     ENGINE,
+    SCANLINE,
+    SAMPLES_COLLECT,
+    SAMPLES_MOTION,
+    RAY_SAMPLES,
+    SHADE_AT,
+    NO_JITTER,
+    TRACE_BLUR,
+    BUCKET,
     SHADING_SAMPLES,
     GEOMETRY_CACHE,
     ALL_LIGHTS,
@@ -196,8 +227,20 @@ static const struct {
                 "box, triangle, gaussian, mitchell, catrom, hanning, blackman or sinc, and its full width in pixels "
                 "(gaussian,2)"},
     [TRANSPARENT] = {"transparent", NULL, "give the background alpha 0 and no colour"},
-    [ENGINE] = {"engine", "pbrraytrace|raytrace", "the path tracer, which is the default, or the classic engine"},
-    [SHADING_SAMPLES] = {"shading-samples", "X", "micropolygons in a pixel's area, on curved and displaced shapes (1)"},
+    [ENGINE] = {"engine", "E",
+                "pbrraytrace (the default) or raytrace shade each sample; pbrmicropoly or micropoly shade grids once"},
+    [SCANLINE] = {"scanline", "rasterizer",
+                  "mental ray's: micropoly, shaded at centres, with alpha as opacity. Also with one dash"},
+    [SAMPLES_COLLECT] = {"samples-collect", "N",
+                         "micropolygon engines: N x N samples a pixel (the root of --spp, else 4)"},
+    [SAMPLES_MOTION] = {"samples-motion", "N", "micropolygon engines: shade at N times in the shutter (1)"},
+    [RAY_SAMPLES] = {"ray-samples", "N", "micropolygon engines: paths from a shading point (the pixel samples)"},
+    [SHADE_AT] = {"shade-at", "vertices|corner|centre",
+                  "micropolygon engines: blend a micropolygon's vertices, or take one value (vertices)"},
+    [NO_JITTER] = {"no-jitter", NULL, "put samples at the centres of pixels, or of sub-pixels"},
+    [TRACE_BLUR] = {"trace-blur", NULL, "micropolygon engines: spread shading's rays over the shutter"},
+    [BUCKET] = {"bucket", "N", "micropolygon engines: a bucket's side in pixels (what is fastest)"},
+    [SHADING_SAMPLES] = {"shading-samples", "X", "micropolygons, and so shading points, in a pixel's area (1)"},
     [GEOMETRY_CACHE] = {"geometry-cache", "SIZE",
                         "most memory for diced geometry, as 512M or 8G (what fits the device)"},
     [ALL_LIGHTS] = {"all-lights", NULL, "send a shadow ray to every light at each hit, not to one"},
@@ -244,8 +287,15 @@ static bool set_option(Job *job, Option option, const char *text)
     case CROP_WINDOW: return parse_crop(job, text, TESSERA_CROP_SHARES, true);
     case FILTER: return set_filter(job, text);
     case TRANSPARENT: return options->transparent = true;
-    case ENGINE:
-        return (options->engine = (TesseraEngine)(CHOICE(text, "pbrraytrace", "raytrace") + 1)) != TESSERA_SCENE_ENGINE;
+    case ENGINE: return set_engine(job, text);
+    case SCANLINE: return set_scanline(job, text);
+    case SAMPLES_COLLECT: return parse_whole(text, &options->samples_collect);
+    case SAMPLES_MOTION: return parse_whole(text, &options->samples_motion);
+    case RAY_SAMPLES: return parse_whole(text, &options->ray_samples);
+    case SHADE_AT: return set_shade_at(job, text);
+    case NO_JITTER: return options->no_jitter = true;
+    case TRACE_BLUR: return options->trace_blur = true;
+    case BUCKET: return parse_whole(text, &options->bucket);
     case SHADING_SAMPLES: return parse_numbers(text, "", false, &options->shading_samples, 1);
     case GEOMETRY_CACHE: return set_geometry_cache(job, text);
     case ALL_LIGHTS: return options->all_lights = true;
@@ -276,12 +326,22 @@ void print_options(void)
     }
 }
 
+static void respell_mental_ray_options(int count, char **arguments)
+{
+    static char *const ours[] = {"--scanline", "--samples-collect", "--samples-motion", "--shading-samples"};
+    for (int i = 1; i < count && strcmp(arguments[i], "--") != 0; ++i) {
+        int position = CHOICE(arguments[i], "-scanline", "-samples_collect", "-samples_motion", "-shading_samples");
+        arguments[i] = position < 0 ? arguments[i] : ours[position];
+    }
+}
+
 int parse_job(int count, char **arguments, Job *job)
 {
     enum { FIRST_CODE = 256 };
     const char *command = arguments[0];
     *job = (Job){.options = tessera_default_options()};
     job->options.on_warning = print_warning;
+    respell_mental_ray_options(count, arguments);
     struct option table[OPTION_COUNT + 1] = {{0}};
     for (int i = 0; i < OPTION_COUNT; ++i)
         table[i] =

@@ -150,7 +150,11 @@ static int render(Job *job, const TesseraScene *scene, double start)
     if (status != TESSERA_OK)
         return report(status, &error);
     TesseraStats stats = tessera_picture_stats(picture);
-    if (!job->is_quiet)
+    if (!job->is_quiet && stats.visibility_samples)
+        fprintf(stderr, "Rendered %u x %u at %u spp in %.2f s (%.1f M samples/s, %.1f M paths) on %s\n", stats.width,
+                stats.height, stats.samples, stats.render_seconds,
+                (double)stats.visibility_samples / stats.render_seconds / 1e6, (double)stats.paths / 1e6, stats.device);
+    else if (!job->is_quiet)
         fprintf(stderr, "Rendered %u x %u at %u spp in %.2f s (%.1f M paths/s) on %s\n", stats.width, stats.height,
                 stats.samples, stats.render_seconds, (double)stats.paths / stats.render_seconds / 1e6, stats.device);
     if (!job->is_quiet && stats.found_clamp)
@@ -158,7 +162,7 @@ static int render(Job *job, const TesseraScene *scene, double start)
     if (!job->is_quiet && stats.is_clamped)
         fprintf(stderr, "Clamping removed %.2f%% of the light\n", 100 * stats.clamped_share);
     double mean_samples = (double)stats.paths / stats.width / stats.height;
-    if (!job->is_quiet && mean_samples < stats.samples)
+    if (!job->is_quiet && !stats.visibility_samples && mean_samples < stats.samples)
         fprintf(stderr, "Adaptive sampling took %.1f spp on average\n", mean_samples);
     if (!job->is_quiet && stats.is_out_of_time)
         fprintf(stderr, "The time limit ended the render at %u of %u spp\n", stats.samples, stats.wanted_samples);

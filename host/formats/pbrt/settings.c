@@ -173,11 +173,24 @@ void read_sampler(Parser *parser)
         refuse_unknown_type(parser, known);
 }
 
+static RasterSettings get_raster_settings(Parameters *parameters)
+{
+    RasterSettings raster = default_settings().raster;
+    raster.samples_collect = get_integer(parameters, "samplescollect", raster.samples_collect, 1, MAX_SAMPLES_COLLECT);
+    raster.samples_motion = get_integer(parameters, "samplesmotion", raster.samples_motion, 1, MAX_SAMPLES_MOTION);
+    raster.ray_samples = get_integer(parameters, "raysamples", 0, 1, MAX_SAMPLES);
+    raster.bucket = get_integer(parameters, "bucket", 0, 1, MAX_BUCKET);
+    raster.shade_at = get_choice(parameters, "shadeat", "vertices corner centre", SHADE_AT_VERTICES);
+    raster.traces_blur = get_bool(parameters, "traceblur", false);
+    raster.alpha_is_opacity = get_bool(parameters, "alphaisopacity", false);
+    return raster;
+}
+
 void read_integrator(Parser *parser)
 {
     static const char known[] =
-        "pbrraytrace raytrace volpath path simplepath simplevolpath bdpt mlt sppm lightpath randomwalk "
-        "ambientocclusion directlighting whitted";
+        "pbrraytrace raytrace pbrmicropoly micropoly volpath path simplepath simplevolpath bdpt mlt sppm lightpath "
+        "randomwalk ambientocclusion directlighting whitted";
     read_typed(parser, TARGET_NONE);
     Settings *settings = &parser->scene->settings;
     Parameters *parameters = &parser->parameters;
@@ -200,11 +213,12 @@ void read_integrator(Parser *parser)
     if (get_bool(parameters, "regularize", false))
         PARSE_WARNING(parser, "regularize is not supported: glossy surfaces keep their roughness");
     ignore_parameters(parameters, "lightsampler");
-    settings->engine = type_is(parser, "raytrace micropoly") ? ENGINE_RAYTRACE : ENGINE_PBRRAYTRACE;
-    if (type_is(parser, "micropoly pbrmicropoly"))
-        warn_not_built(parser, type_is(parser, "micropoly") ? "raytrace takes its place"
-                                                            : "the path tracer, pbrraytrace, takes its place");
-    else if (!type_is(parser, known))
+    settings->raster = get_raster_settings(parameters);
+    settings->has_jitter = get_bool(parameters, "jitter", settings->has_jitter);
+    settings->engine = ENGINE_PBRRAYTRACE;
+    for (Engine engine = 0; engine < ENGINE_COUNT; ++engine)
+        settings->engine = type_is(parser, ENGINE_NAMES[engine]) ? engine : settings->engine;
+    if (!type_is(parser, known))
         refuse_unknown_type(parser, known);
 }
 

@@ -1,0 +1,16 @@
+// What the micropolygon engines settle for themselves, from the scene.
+#ifndef TESSERA_RENDER_RASTER_PLAN_H
+#define TESSERA_RENDER_RASTER_PLAN_H
+
+#include "scene/scene.h"
+
+// Turns on what must be known before the scene is packed.
+void prepare_raster(const Scene *scene, Settings *settings);
+
+// Adds the micropolygon engines' part to a frame.
+void describe_raster_frame(const Scene *scene, const Settings *settings, Frame *frame);
+
+// Whether only the camera's rays need geometry, provided that no shader sends any.
+bool needs_only_visible_geometry(const Scene *scene, const Settings *settings);
+
+#endif

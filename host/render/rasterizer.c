@@ -1,0 +1,197 @@
+#include "render/rasterizer.h"
+
+#include "render/gatherer.h"
+#include "render/point_cache.h"
+
+enum {
+    BUCKET_WAVES = 32, // of samples: fewer leave the wave idle between stages
+    MOST_BUCKET_SAMPLES = 1 << 24,
+};
+
+typedef struct {
+    Wave wave;
+    PointCache cache;
+    Gatherer gatherer;
+    Buffer layers, samples, clears, lists[2];
+    uint32_t bucket_side;
+    Bucket bucket;
+    Buffer list, next; // of this round, which is none in the first, and of the next
+} Rasterizer;
+
+// For BUCKET_PARAMETERS.
+#define BUCKET_ARGUMENTS(r, first, count) \
+    BUFFER_ARGUMENT((r)->layers), BUFFER_ARGUMENT((r)->samples), BUFFER_ARGUMENT((r)->list), \
+        VALUE_ARGUMENT((r)->bucket), VALUE_ARGUMENT(first), VALUE_ARGUMENT(count)
+
+uint32_t raster_programs(const DeviceScene *scene, const Settings *settings)
+{
+    bool blurs = settings->raster.traces_blur && scene->features & FEATURE_MOTION;
+    return 1U << PROGRAM_COLLECTING | 1U << PROGRAM_POINTING | 1U << PROGRAM_COLLAPSING | 1U << PROGRAM_GATHERING |
+           (uint32_t)blurs << PROGRAM_BLURRING;
+}
+
+static size_t pixel_samples(const Rasterizer *r)
+{
+    return (size_t)r->wave.frame.raster.side * r->wave.frame.raster.side;
+}
+
+static size_t room_left(const Device *device)
+{
+    return smaller((device->facts.memory_bytes - device->bytes_in_use) / 4, device->facts.max_buffer_bytes);
+}
+
+// A bucket that would not fit is made smaller, which does not change the picture.
+static bool create_buckets(Rasterizer *r, uint32_t wished_side)
+{
+    Device *device = r->wave.scene->device;
+    Error *error = r->wave.error;
+    size_t record_bytes = r->wave.frame.raster.record_floats * sizeof(float);
+    size_t most_samples =
+        smaller(room_left(device) / (record_bytes + sizeof(SampleLayer) + sizeof(Float4) + 2 * sizeof(u32)),
+                MOST_BUCKET_SAMPLES);
+    const Profile *profile = &r->wave.scene->profile;
+    size_t wanted =
+        wished_side ? (size_t)wished_side * wished_side * pixel_samples(r)
+                    : (size_t)BUCKET_WAVES * SEGMENT_PATHS * profile->segments_per_unit * device->facts.compute_units;
+    r->bucket_side = (uint32_t)most(sqrt((double)smaller(wanted, most_samples) / (double)pixel_samples(r)), 1);
+    Bucket area = sampled_area(&r->gatherer);
+    size_t count = smaller(r->bucket_side, area.width) * smaller(r->bucket_side, area.height) * pixel_samples(r);
+    const char *purpose = "a bucket's samples";
+    return create_buffer(device, count * sizeof(SampleLayer), NULL, purpose, &r->layers, error) &&
+           create_buffer(device, count * record_bytes, NULL, purpose, &r->samples, error) &&
+           create_buffer(device, count * sizeof(Float4), NULL, purpose, &r->clears, error) &&
+           create_buffer(device, count * sizeof(u32), NULL, purpose, r->lists, error) &&
+           create_buffer(device, count * sizeof(u32), NULL, purpose, r->lists + 1, error);
+}
+
+static bool launch_stage(Rasterizer *r, ProgramKind program, const char *name, uint32_t samples,
+                         const Argument *arguments, size_t count)
+{
+    DeviceScene *scene = r->wave.scene;
+    return launch_on_scene(scene, find_kernel(scene->programs + program, name),
+                           (samples + SEGMENT_PATHS - 1) / SEGMENT_PATHS, arguments, count, r->wave.error);
+}
+
+static bool collect_batch(Rasterizer *r, uint32_t first, uint32_t count)
+{
+    Wave *wave = &r->wave;
+    // Each stage takes as many of these as it needs.
+    const Argument arguments[] = {BUFFER_ARGUMENT(wave->paths),           BUFFER_ARGUMENT(wave->segments),
+                                  BUFFER_ARGUMENT(wave->frame_buffer),    BUCKET_ARGUMENTS(r, first, count),
+                                  BUFFER_ARGUMENT(r->cache.table),        BUFFER_ARGUMENT(r->cache.points),
+                                  BUFFER_ARGUMENT(r->cache.count_buffer), BUFFER_ARGUMENT(wave->scene->cache.wishes)};
+    return launch_stage(r, PROGRAM_COLLECTING, "cast", count, arguments, 9) &&
+           launch_stage(r, PROGRAM_TRACING, "trace", count, arguments, 2) &&
+           launch_stage(r, PROGRAM_COLLECTING, "claim", count, arguments, COUNT_OF(arguments));
+}
+
+// Collects from `first` on while the cache has room, and moves `end` down to where that stopped.
+static bool collect(Rasterizer *r, uint32_t first, uint32_t *end)
+{
+    PointCache *cache = &r->cache;
+    uint32_t next = first;
+    while (next < *end && has_room_after(cache, 0)) {
+        for (uint32_t counted = next; next < *end && has_room_after(cache, next - counted); next += cache->batch)
+            if (!collect_batch(r, next, (uint32_t)smaller(*end - next, cache->batch)))
+                return false;
+        if (!read_counts(cache))
+            return false;
+    }
+    *end = (uint32_t)smaller(*end, next);
+    return true;
+}
+
+static bool add_fog(Rasterizer *r, uint32_t first, uint32_t count)
+{
+    const Argument arguments[] = {BUFFER_ARGUMENT(r->wave.frame_buffer), BUCKET_ARGUMENTS(r, first, count),
+                                  BUFFER_ARGUMENT(r->cache.table), BUFFER_ARGUMENT(r->cache.points),
+                                  BUFFER_ARGUMENT(r->cache.values)};
+    return launch_stage(r, PROGRAM_COLLAPSING, "ready_fog", count, arguments, COUNT_OF(arguments)) &&
+           shade_fog_points(&r->cache, count);
+}
+
+static bool collapse(Rasterizer *r, uint32_t first, uint32_t end)
+{
+    PointCache *cache = &r->cache;
+    for (uint32_t count = 0; first < end; first += count) {
+        count = cache->fog_points ? (uint32_t)smaller(end - first, cache->fog_points) : end - first;
+        const Argument arguments[] = {
+            BUFFER_ARGUMENT(r->wave.frame_buffer), BUCKET_ARGUMENTS(r, first, count), BUFFER_ARGUMENT(cache->table),
+            BUFFER_ARGUMENT(cache->values),        BUFFER_ARGUMENT(r->clears),        BUFFER_ARGUMENT(r->next),
+            BUFFER_ARGUMENT(cache->count_buffer)};
+        if ((cache->fog_points && !add_fog(r, first, count)) ||
+            !launch_stage(r, PROGRAM_COLLAPSING, "collapse", count, arguments, COUNT_OF(arguments)))
+            return false;
+    }
+    return read_counts(cache);
+}
+
+// Takes each of `count` samples one layer further, or has it wait for a grid.
+static bool take_round(Rasterizer *r, uint32_t count)
+{
+    PointCache *cache = &r->cache;
+    DeviceScene *scene = r->wave.scene;
+    cache->counts.unfinished = 0;
+    if (!write_counts(cache))
+        return false;
+    for (uint32_t first = 0, end = count; first < count; first = end, end = count)
+        if ((!has_room_after(cache, 0) && !drop_points(cache)) || !collect(r, first, &end) ||
+            !shade_new_points(cache) || !collapse(r, first, end))
+            return false;
+    return (!scene->cache.grid_count || grant_wishes(scene, r->wave.error)) &&
+           report_progress(cache->progress, STAGE_RENDERING, cache->done, r->wave.error);
+}
+
+static bool render_bucket(Rasterizer *r)
+{
+    uint32_t count = (uint32_t)(pixel_samples(r) * r->bucket.width * r->bucket.height);
+    r->wave.counts->visibility_samples += count;
+    r->list = (Buffer){0};
+    for (size_t round = 0; count; ++round, r->list = r->next, count = r->cache.counts.unfinished) {
+        r->next = r->lists[round % 2];
+        if (!take_round(r, count))
+            return false;
+    }
+    return gather_bucket(&r->gatherer, r->wave.frame_buffer, r->samples, r->bucket, r->wave.error);
+}
+
+// They lie where they would in the full frame, so that a crop adds up its samples in the same order.
+static bool render_buckets(Rasterizer *r, uint64_t total_samples)
+{
+    Bucket area = sampled_area(&r->gatherer), crop = r->gatherer.crop;
+    int side = (int)r->bucket_side;
+    for (int y = area.y - crop.y % side; y < area.y + (int)area.height; y += side) {
+        for (int x = area.x - crop.x % side; x < area.x + (int)area.width; x += side) {
+            r->bucket = overlap_of((Bucket){x, y, r->bucket_side, r->bucket_side}, area);
+            r->cache.done = (double)r->wave.counts->visibility_samples / (double)total_samples;
+            if (!render_bucket(r))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool rasterize(DeviceScene *scene, const Frame *frame, const Settings *settings, Progress progress, float *sums,
+               PathCounts *counts, Error *error)
+{
+    Rasterizer r = {0};
+    Device *device = scene->device;
+    *counts = (PathCounts){.samples = frame->raster.side * frame->raster.side};
+    bool done = open_gatherer(scene, frame, &settings->filter, &r.gatherer, error);
+    Bucket area = sampled_area(&r.gatherer);
+    uint64_t samples = (uint64_t)area.width * area.height * counts->samples;
+    uint64_t paths = larger(samples, (size_t)area.width * area.height * frame->raster.ray_samples);
+    done = done && open_wave(scene, frame, paths, counts, &r.wave, error) &&
+           create_buckets(&r, settings->raster.bucket) &&
+           open_point_cache(&r.wave, room_left(device), samples, progress, &r.cache) &&
+           write_buffer(device, r.wave.frame_buffer, &r.wave.frame, sizeof r.wave.frame, error) &&
+           render_buckets(&r, samples) && read_buffer(device, r.gatherer.film, sums, r.gatherer.film.size, error) &&
+           report_progress(progress, STAGE_RENDERING, 1, error);
+    Buffer buffers[] = {r.layers, r.samples, r.clears, r.lists[0], r.lists[1]};
+    for (size_t i = 0; i < COUNT_OF(buffers); ++i)
+        free_buffer(device, buffers + i);
+    close_point_cache(&r.cache);
+    close_gatherer(&r.gatherer);
+    close_wave(&r.wave);
+    return done;
+}

@@ -1,0 +1,54 @@
+// The stage of --trace-blur. A ray that leaves a shading point gets a time of its own, and travels there with its
+// surface.
+#include "engines/screen_motion.h"
+#include "shared/buckets.h"
+
+// Returns the grid that must first come into memory, or 0.
+INLINE global const Grid *blur_ray(Heap heap, global const Frame *frame, Segment segment, global const Point *points,
+                                   uint index, uint field)
+{
+    Path path = load_path(segment, index);
+    global const Point *point = points + locate_group(frame, path.sample / frame->run.group_size).x;
+    Ray ray = load_ray(segment, index, field);
+    if (point->kind != POINT_SHARED || ray.time != point->direction.w || walk_stage(&path) == WALK_INSIDE)
+        return 0;
+    Hit start = load_hit(segment, index, field), own = unpack_hit(*(global const uint4 *)point->hit);
+    // A shader's ray with a bias names no surface. It is the point's if it starts within a micropolygon of that.
+    float reach = point->origin.w * (frame->camera.pixel_width + frame->camera.pixel_spread * own.t);
+    bool is_carried = start.leaf || length3(ray.origin - point->origin.xyz - point->direction.xyz * own.t) < reach;
+    Hit hit = start.leaf ? start : own;
+    if (is_carried && hit_grid(heap, hit) && !grid_data(heap, BVH_RECORD(heap, Grid, hit.leaf)))
+        return BVH_RECORD(heap, Grid, hit.leaf);
+
+    float span = (frame->camera.shutter_close - frame->camera.shutter_open) / (float)frame->raster.motion_steps;
+    float time = ray.time + span * (0.99999F * random1(path.sequence, STREAM_CAMERA, 1 + path.requests));
+    if (is_carried) {
+        float3 origin = carried_point(heap, hit, ray.origin, ray.time, time);
+        if (ray.kind != RAY_SHADOW) {
+            float3 direction = into_instance(heap, hit.instance, ray.time, AS_VECTOR, ray.direction);
+            ray.direction = unit_or(out_of_instance(heap, hit.instance, time, AS_VECTOR, direction), ray.direction);
+        } else if (ray.t_max < 1) { // it ends on a light
+            ray.direction -= origin - ray.origin;
+        }
+        ray.origin = origin;
+    }
+    ray.time = time;
+    store_ray(segment, index, field, ray, start);
+    return 0;
+}
+
+// With a geometry cache it empties the queue, and `hold` must follow.
+STAGE blur_rays(WAVE_PARAMETERS, global const Frame *restrict frame, global const Point *restrict points, uint base,
+                uint queue, HEAP_PARAMETERS)
+{
+    OPEN_HEAP(heap);
+    OPEN_SEGMENT(segment, (uint)HAS_PAGING << queue);
+    GROUP_FOR (k, segment.state->counts[queue]) {
+        uint index = segment.state->queues[queue][k];
+        global const Grid *absent =
+            blur_ray(heap, frame, segment, points + base, index, queue == QUEUE_RAY ? PATH_RAY : PATH_SHADOW_RAY);
+        if (HAS_PAGING)
+            segment.state->wishes[index] = absent ? grid_wish(absent, queue) : queue;
+    }
+    close_segment(segment);
+}
