@@ -91,7 +91,7 @@ def measure_dicing(bench: Bench) -> None:
 
 def measure_huge(bench: Bench) -> None:
     scene = write_boulders(bench.folder / "boulders")
-    rate = math.ceil(1e8 / tessera_first_ray(bench, scene)["micropolygons"] * 1.02)
+    rate = math.ceil(1e8 / tessera_first_ray(bench, scene)["micropolygons"] * 1.1)
     stats = bench.render(scene, "--res", "x".join(map(str, FRAME)), "--spp", 1, "--shading-samples", rate, "-o",
                          bench.folder / "out.exr")
     bench.show("millions of micropolygons", stats["micropolygons"] / 1e6,
