@@ -12,6 +12,7 @@ from dicing import measure_cache, measure_dicing, measure_grid_rays, measure_hug
 from film import measure_film
 from hair import measure_hair
 from motion import measure_motion
+from raster import measure_fur, measure_micropoly, measure_pbrmicropoly
 from shading import measure_compiler, measure_noise, measure_shaders
 from twins import TWINS
 
@@ -72,7 +73,8 @@ def main() -> int:
     others = {"rays": measure_rays, "start": measure_start, "shaders": measure_shaders, "noise": measure_noise,
               "compiler": measure_compiler, "dicing": measure_dicing, "huge": measure_huge,
               "grid-rays": measure_grid_rays, "cache": measure_cache, "hair": measure_hair, "motion": measure_motion,
-              "film": measure_film}
+              "film": measure_film, "micropoly": measure_micropoly, "pbrmicropoly": measure_pbrmicropoly,
+              "fur": measure_fur}
     parts = [*others, *TWINS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of: {' '.join(parts)} (default: all)")
