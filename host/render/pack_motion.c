@@ -12,6 +12,28 @@ Address allocate_track(Packer *packer, uint32_t leg_count)
     return heap_allocate(packer->heap, leg_count * sizeof(TrackLeg), BVH_ALIGNMENT, packer->error);
 }
 
+// Rodrigues' formula, with the inverse of the stretch multiplied in.
+static void pack_way_back(const Leg *leg, TrackLeg *packed)
+{
+    Transform back;
+    for (int k = 0; k < 4; ++k) {
+        Vec3 column = transform_column(leg->stretch, k);
+        if (vec_length(vec_sub(transform_column(leg->stretch + 1, k), column)) >
+            1e-8 * (k < 3 ? vec_length(column) : packed->shift.w))
+            return;
+    }
+    if (packed->outer || !(fabs(determinant(leg->stretch)) > 1e-36) || !invert(leg->stretch, &back))
+        return;
+    for (int k = 0; k < 3; ++k) {
+        Vec3 unit = {k == 0, k == 1, k == 2}, across = vec_cross(leg->axis, unit);
+        packed->back[0][k] = vec_float4(transform_column(&back, k), 0);
+        packed->back[1][k] = vec_float4(transform_vector(&back, vec_cross(across, leg->axis)), 0);
+        packed->back[2][k] = vec_float4(transform_vector(&back, vec_scale(across, -1)), 0);
+    }
+    packed->back[0][3] = vec_float4(transform_column(&back, 3), 0);
+    packed->shift_change.w = 1;
+}
+
 TrackLeg packed_leg(const Leg *leg, uint32_t leg_count, Address outer)
 {
     double reach = 0;
@@ -29,6 +51,7 @@ TrackLeg packed_leg(const Leg *leg, uint32_t leg_count, Address outer)
         packed.stretch[k] = vec_float4(column, 0);
         packed.stretch_change[k] = vec_float4(vec_sub(transform_column(leg->stretch + 1, k), column), 0);
     }
+    pack_way_back(leg, &packed);
     return packed;
 }
 

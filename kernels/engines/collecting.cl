@@ -5,28 +5,39 @@
 #include "raster/table.h"
 #include "raster/vertices.h"
 
+INLINE void begin_record(global const Frame *frame, global float *record, float2 offset)
+{
+    for (uint part = FILM_PASSES; part < frame->raster.record_floats - (frame->raster.has_clamps ? 0 : TAIL_INDIRECT);
+         ++part)
+        record[part] = 0;
+    store_four(record + FILM_RGBA, (float4)(0, 0, 0, 1));
+    record[FILM_WEIGHT] = 1;
+    store_four(record + frame->film.pixel_floats, (float4)(offset, FLT_MAX, 0));
+}
+
 // Puts each sample's ray in a path, and in QUEUE_RAY unless it has its hit.
 STAGE cast(WAVE_PARAMETERS, global const Frame *restrict frame, BUCKET_PARAMETERS, HEAP_PARAMETERS)
 {
     OPEN_HEAP(heap);
     OPEN_SEGMENT(segment, ~0U);
-    GROUP_FOR (k, own_sample_count(count)) {
-        uint sample = own_sample(list, first, k);
-        SampleSite site = sample_site(heap, frame, area, sample);
-        store_ray(segment, k, PATH_RAY, sample_ray(heap, frame, site), list ? layer_hit(layers + sample) : (Hit){0});
-        if (HAS_PAGING)
-            segment.state->wishes[k] = 0;
-        if (!list || layer_stage(layers + sample) % SAMPLE_IS_COVERED == SAMPLE_SEEKS)
-            enqueue(segment, QUEUE_RAY, k);
-        if (list)
-            continue;
-        global float *record = record_at(frame, samples, sample);
-        for (uint part = FILM_PASSES;
-             part < frame->raster.record_floats - (frame->raster.has_clamps ? 0 : TAIL_INDIRECT); ++part)
-            record[part] = 0;
-        store_four(record + FILM_RGBA, (float4)(0, 0, 0, 1));
-        record[FILM_WEIGHT] = 1;
-        store_four(record + frame->film.pixel_floats, (float4)(site.offset, FLT_MAX, 0));
+    uint own_count = own_sample_count(count);
+    GROUP_FOR (batch, (own_count + BATCH_SIZE - 1) / BATCH_SIZE) {
+        uint start = batch * BATCH_SIZE, end = min(start + BATCH_SIZE, own_count);
+        SampleSite sites[BATCH_SIZE];
+        for (uint k = start; k < end; ++k)
+            sites[k - start] = sample_site(heap, frame, area, own_sample(list, first, k));
+        for (uint k = start; k < end; ++k)
+            store_ray(segment, k, PATH_RAY, sample_ray(heap, frame, sites[k - start]),
+                      list ? layer_hit(layers + own_sample(list, first, k)) : (Hit){0});
+        for (uint k = start; k < end; ++k) {
+            uint sample = own_sample(list, first, k);
+            if (HAS_PAGING)
+                segment.state->wishes[k] = 0;
+            if (!list || layer_stage(layers + sample) % SAMPLE_IS_COVERED == SAMPLE_SEEKS)
+                enqueue(segment, QUEUE_RAY, k);
+            if (!list)
+                begin_record(frame, record_at(frame, samples, sample), sites[k - start].offset);
+        }
     }
     close_segment(segment);
 }
@@ -53,47 +64,78 @@ INLINE void count_paths(Claimant claimant, uint paths)
         atomic_max(&claimant.counts->most_paths, paths);
 }
 
-// Returns false if the surface is too large for a lattice.
-INLINE bool share_vertices(Claimant claimant, Ray ray, Hit hit, global SampleLayer *layer)
+// A sample that has a hit, on its way to its vertices.
+typedef struct {
+    Stencil stencil;
+    uint8 prints;
+    Ray ray; // in the space of the hit's instance
+    Lattice lattice;
+    Hit hit;
+    float2 at;
+    float time;
+    uint path, sample;
+} Seeker;
+
+INLINE void find_vertices(Claimant claimant, Seeker *seeker)
 {
-    float time = shading_time(claimant.frame, ray.time);
-    float2 at = 0;
-    Lattice lattice = find_lattice(claimant.heap, claimant.frame, ray, hit, time, &at);
-    if (!(lattice.cells.x <= MOST_CELLS && lattice.cells.y <= MOST_CELLS))
-        return false;
-    Stencil stencil = find_stencil(&lattice, at, claimant.frame->raster.shade_at);
-    bool is_diced = hit_grid(claimant.heap, hit);
-    uint8 prints = fingerprints(hit, is_diced ? 0 : hit.lane, time, &lattice, &stencil);
-    layer->weights = stencil.weights;
+    seeker->stencil = find_stencil(&seeker->lattice, seeker->at, claimant.frame->raster.shade_at);
+}
+
+INLINE void name_vertices(Claimant claimant, Seeker *seeker)
+{
+    uint part = hit_grid(claimant.heap, seeker->hit) ? 0 : seeker->hit.lane;
+    seeker->prints = fingerprints(seeker->hit, part, seeker->time, &seeker->lattice, &seeker->stencil);
+#pragma unroll
+    for (uint k = 0; k < 4; ++k)
+        prefetch_line(claimant.table +
+                      (size_t)first_place(((const uint *)&seeker->prints)[k], claimant.frame->raster.table_mask) *
+                          ENTRY_WORDS);
+}
+
+OUTLINE void add_vertex(const Claimant *claimant, const Seeker *seeker, uint k, uint place)
+{
+    uint number = claimant->table[(size_t)place * ENTRY_WORDS + ENTRY_POINT] = atomic_inc(&claimant->counts->points);
+    const Stencil *stencil = &seeker->stencil;
+    float4 vertex = (float4)(((const float *)&stencil->x)[k], ((const float *)&stencil->y)[k],
+                             ((const float *)&stencil->columns)[k], ((const float *)&stencil->rows)[k]);
+    Point point = vertex_point(claimant->heap, claimant->frame, seeker->hit, &seeker->lattice, vertex, seeker->time);
+    claimant->points[number] = point;
+    count_paths(*claimant, point.paths);
+    if (!hit_grid(claimant->heap, seeker->hit))
+        atomic_inc(&claimant->counts->lattice_points);
+}
+
+INLINE void claim_vertices(Claimant claimant, const Seeker *seeker, global SampleLayer *layer)
+{
+    layer->weights = seeker->stencil.weights;
+#pragma unroll
     for (uint k = 0; k < 4; ++k) {
-        if (((const float *)&stencil.weights)[k] == 0)
+        if (((const float *)&seeker->stencil.weights)[k] == 0)
             continue;
         bool is_new = false;
-        uint2 print = (uint2)(((const uint *)&prints)[k], ((const uint *)&prints)[4 + k]);
-        uint place = layer->places[k] = claim_vertex(claimant.table, claimant.frame->raster.table_mask, print, &is_new);
-        if (!is_new)
-            continue;
-        uint number = claimant.table[(size_t)place * ENTRY_WORDS + ENTRY_POINT] = atomic_inc(&claimant.counts->points);
-        float4 vertex = (float4)(((const float *)&stencil.x)[k], ((const float *)&stencil.y)[k],
-                                 ((const float *)&stencil.columns)[k], ((const float *)&stencil.rows)[k]);
-        Hit found = hit; // copies, so that the common path keeps its own in registers
-        Lattice owner = lattice;
-        describe_vertex(claimant.heap, claimant.frame, &found, &owner, &vertex, time, claimant.points + number);
-        count_paths(claimant, claimant.points[number].paths);
-        if (!is_diced)
-            atomic_inc(&claimant.counts->lattice_points);
+        uint2 print = (uint2)(((const uint *)&seeker->prints)[k], ((const uint *)&seeker->prints)[4 + k]);
+        layer->places[k] = claim_vertex(claimant.table, claimant.frame->raster.table_mask, print, &is_new);
+        if (is_new) {
+            Claimant copy = claimant; // so that the other samples keep theirs in registers
+            add_vertex(&copy, seeker, k, layer->places[k]);
+        }
     }
-    return true;
 }
 
 // A pixel's samples share out the paths that one vertex would have.
-INLINE void shade_alone(Claimant claimant, SampleSite site, Ray ray, Hit hit, global SampleLayer *layer)
+OUTLINE void shade_alone(const Claimant *given, const Segment *segment, const int4 *area, uint path, uint sample,
+                         global SampleLayer *layer)
 {
+    Claimant claimant = *given;
+    Hit hit = load_hit(*segment, path, PATH_RAY);
     global const Raster *raster = &claimant.frame->raster;
     uint cells = raster->side * raster->side, paths = (raster->ray_samples + cells - 1) / cells;
     uint number = layer->places[0] = atomic_inc(&claimant.counts->points);
-    claimant.points[number] = own_point(site, ray, hit, max1(1 / (float)raster->side, 0.25F), paths, POINT_OWN);
+    claimant.points[number] =
+        own_point(sample_site(claimant.heap, claimant.frame, *area, sample), load_ray(*segment, path, PATH_RAY), hit,
+                  max1(1 / (float)raster->side, 0.25F), paths, POINT_OWN);
     layer->weights = (float4)(1, 0, 0, 0);
+    set_layer(layer, hit, SAMPLE_HAS_OWN | (layer_stage(layer) & SAMPLE_IS_COVERED));
     count_paths(claimant, paths);
 }
 
@@ -103,23 +145,48 @@ STAGE claim(WAVE_PARAMETERS, global const Frame *restrict frame, BUCKET_PARAMETE
 {
     OPEN_HEAP(heap);
     OPEN_SEGMENT(segment, 0);
-    Claimant claimant = {heap, frame, table, points, counts};
+    const Claimant claimant = {heap, frame, table, points, counts}, spare = claimant;
     (void)samples;
-    GROUP_FOR (k, own_sample_count(count)) {
-        uint sample = own_sample(list, first, k), before = list ? layer_stage(layers + sample) : SAMPLE_SEEKS;
-        Hit hit = load_hit(segment, k, PATH_RAY);
-        Ray ray = load_ray(segment, k, PATH_RAY);
-        uint stage = SAMPLE_SHARES, wished = HAS_PAGING ? segment.state->wishes[k] >> WISH_GRID_SHIFT : 0;
-        if (wished) {
-            atomic_max(wishes + wished - 1, ~sample);
-            stage = SAMPLE_SEEKS;
-        } else if (!hit.leaf) {
-            stage = SAMPLE_MISSED;
-        } else if (before % SAMPLE_IS_COVERED == SAMPLE_WANTS_OWN ||
-                   !share_vertices(claimant, ray, hit, layers + sample)) {
-            shade_alone(claimant, sample_site(heap, frame, area, sample), ray, hit, layers + sample);
-            stage = SAMPLE_HAS_OWN;
+    uint own_count = own_sample_count(count);
+    GROUP_FOR (batch, (own_count + BATCH_SIZE - 1) / BATCH_SIZE) {
+        Seeker seekers[BATCH_SIZE], *end = seekers;
+        for (uint k = batch * BATCH_SIZE; k < min((batch + 1) * BATCH_SIZE, own_count); ++k) {
+            uint sample = own_sample(list, first, k), before = list ? layer_stage(layers + sample) : SAMPLE_SEEKS;
+            uint wished = HAS_PAGING ? segment.state->wishes[k] >> WISH_GRID_SHIFT : 0;
+            Hit hit = load_hit(segment, k, PATH_RAY);
+            prefetch_line(path_field(segment, min(k + 2 * BATCH_SIZE, own_count - 1), PATH_RAY));
+            set_layer(layers + sample, hit,
+                      (wished     ? SAMPLE_SEEKS
+                       : hit.leaf ? SAMPLE_SHARES
+                                  : SAMPLE_MISSED) |
+                          (before & SAMPLE_IS_COVERED));
+            if (wished) {
+                atomic_max(wishes + wished - 1, ~sample);
+            } else if (before % SAMPLE_IS_COVERED == SAMPLE_WANTS_OWN) {
+                shade_alone(&spare, &segment, &area, k, sample, layers + sample);
+            } else {
+                end->hit = hit;
+                end->path = k;
+                end->sample = sample;
+                end += hit.leaf != 0;
+            }
         }
-        set_layer(layers + sample, hit, stage | (before & SAMPLE_IS_COVERED));
+        // One loop a step, as in shading.
+        for (Seeker *seeker = seekers; seeker < end; ++seeker) {
+            seeker->ray = ray_in_instance(heap, load_ray(segment, seeker->path, PATH_RAY), seeker->hit.instance);
+            seeker->time = shading_time(frame, seeker->ray.time);
+        }
+        for (Seeker *seeker = seekers; seeker < end; ++seeker)
+            seeker->lattice = find_lattice(heap, frame, seeker->ray, seeker->hit, seeker->time, &seeker->at);
+        for (Seeker *seeker = seekers; seeker < end; ++seeker)
+            find_vertices(claimant, seeker);
+        for (Seeker *seeker = seekers; seeker < end; ++seeker)
+            name_vertices(claimant, seeker);
+        for (Seeker *seeker = seekers; seeker < end; ++seeker) {
+            if (seeker->lattice.cells.x <= MOST_CELLS && seeker->lattice.cells.y <= MOST_CELLS)
+                claim_vertices(claimant, seeker, layers + seeker->sample);
+            else
+                shade_alone(&spare, &segment, &area, seeker->path, seeker->sample, layers + seeker->sample);
+        }
     }
 }

@@ -95,9 +95,10 @@ INLINE float3 seen_step(const Moment *moment, Sight sight, float3 step, float de
 INLINE Ray ray_in_instance(Heap heap, Ray ray, Address instance)
 {
     if (instance_track(heap, instance)) {
-        Pose pose = track_pose(heap, instance_track(heap, instance), ray.time);
-        ray.origin = unposed_point(&pose, ray.origin);
-        ray.direction = unposed_vector(&pose, ray.direction);
+        float3 origin = ray.origin, direction = ray.direction;
+        unpose_ray(heap, instance_track(heap, instance), ray.time, &origin, &direction);
+        ray.origin = origin;
+        ray.direction = direction;
     } else if (instance) {
         ray.origin = transform_point(&HEAP_RECORD(heap, Instance, instance)->to_object, ray.origin);
         ray.direction = transform_vector(&HEAP_RECORD(heap, Instance, instance)->to_object, ray.direction);

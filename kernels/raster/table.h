@@ -31,7 +31,9 @@ INLINE uint8 fingerprints(Hit hit, uint part, float time, const Lattice *lattice
     return (vertex.lo + vertex.hi) | 1U;
 }
 
-// Returns what the word held, which is `value` if it was free and another work-item has just put that there.
+INLINE uint first_place(uint first_print, uint mask) { return first_print >> 1 & mask; }
+
+// Returns what the word held. If that is 0, it now holds `value`.
 INLINE uint claim_word(volatile global uint *word, uint value)
 {
     uint held = peek(word);
@@ -41,7 +43,7 @@ INLINE uint claim_word(volatile global uint *word, uint value)
 // Returns the vertex's place. For one caller alone it `is_new`. The table is never more than half full.
 INLINE uint claim_vertex(global uint *table, uint mask, uint2 print, bool *is_new)
 {
-    for (uint place = print.x >> 1 & mask;; place = (place + 1) & mask) {
+    for (uint place = first_place(print.x, mask);; place = (place + 1) & mask) {
         global uint *entry = table + (size_t)place * ENTRY_WORDS;
         uint first = claim_word(entry + ENTRY_FIRST_PRINT, print.x);
         if (first && first != print.x)

@@ -47,13 +47,13 @@ INLINE Sheet find_sheet(Heap heap, Ray ray, Hit hit, const Moment *moment)
                            : round_sheet(&primitive.round, ray, hit, moment);
 }
 
-// `time` is when the surface is shaded, and `at` gets the sample's place.
+// `ray` is in the space of the hit's instance, `time` is when the surface is shaded, and `at` gets the sample's place.
 INLINE Lattice find_lattice(Heap heap, global const Frame *frame, Ray ray, Hit hit, float time, float2 *at)
 {
     global const Camera *camera = &frame->camera;
     uint shade_at = frame->raster.shade_at;
     float cell = wanted_cell(heap, frame, HEAP_RECORD(heap, Surface, hit_face(heap, hit).x), hit.instance);
-    ray = ray_in_instance(heap, ray, hit.instance);
+
     if (hit_grid(heap, hit)) { // a pixel at the edge of a wide view is narrower than its distance says
         float pixel = (camera->pixel_width + 0.7F * camera->pixel_spread * hit.t) * length3(ray.direction);
         return grid_lattice(heap, ray, hit, cell * pixel, shade_at, at);
@@ -126,14 +126,14 @@ INLINE void set_sequence(Heap heap, global const Frame *frame, Hit hit, const La
     point->first_index = shift ? interleave3(vertex) * stride : 0;
 }
 
-// It depends only on what tells the vertex from others, never on the sample that came first. A point gets no paths if
-// its surface has no size at that time, and its samples then shade themselves.
-OUTLINE void describe_vertex(Heap heap, global const Frame *frame, const Hit *found, const Lattice *lattice,
-                             const float4 *vertex, float time, global Point *result)
+// `vertex` is its place, column and row. The point depends only on what tells the vertex from others, never on the
+// sample that came first. A point gets no paths if its surface has no size at that time, and its samples then shade
+// themselves.
+INLINE Point vertex_point(Heap heap, global const Frame *frame, Hit hit, const Lattice *lattice, float4 vertex,
+                          float time)
 {
-    Hit hit = *found;
     Moment moment = moment_at(heap, &frame->camera, hit.instance, time);
-    Site site = find_site(heap, hit, lattice, inset_place(lattice, vertex->xy), &moment);
+    Site site = find_site(heap, hit, lattice, inset_place(lattice, vertex.xy), &moment);
     Sight sight = sight_of(&moment, site.position);
     float3 normal = site.normal * ((lattice->manner & SEEN_FROM_BEHIND ? -1.0F : 1.0F) / largest(abs3(site.normal)));
     normal = unit_or(posed_normal(&moment.pose, normal), 0);
@@ -155,9 +155,9 @@ OUTLINE void describe_vertex(Heap heap, global const Frame *frame, const Hit *fo
                    0,
                    max((uint)((float)paths_at(heap, frame, surface) * lattice->share), 1U),
                    POINT_SHARED};
-    set_sequence(heap, frame, hit, lattice, convert_uint2(vertex->zw), time, &point);
+    set_sequence(heap, frame, hit, lattice, convert_uint2(vertex.zw), time, &point);
     point.paths = is_sound ? point.paths : 0;
-    *result = point;
+    return point;
 }
 
 #endif

@@ -6,12 +6,16 @@
 
 // A track is an array of these, one from each key to the next. A point is stretched, turned, then shifted.
 typedef struct {
+    // If the stretch is steady: the columns of the way back from after the shift, at no turn. Then what each gains by
+    // the turn's cosine less one, and by its sine.
+    Float4 back[3][4];
     Float4 stretch[4], stretch_change[4]; // the columns of an affine matrix
-    Float4 shift, shift_change;           // the first w: the size of the numbers that go into a pose's origin
-    Float4 axis;                          // w: the angle, in turns
-    float start, rate;                    // (time - start) * rate runs from 0 to 1
-    u32 leg_count;                        // of the track
-    Address outer;                        // a track that carries this one, or 0
+    Float4 shift,
+        shift_change;  // the first w: the size of the numbers that go into a pose's origin; the second: 1 if steady
+    Float4 axis;       // w: the angle, in turns
+    float start, rate; // (time - start) * rate runs from 0 to 1
+    u32 leg_count;     // of the track
+    Address outer;     // a track that carries this one, or 0
 } TrackLeg;
 
 // A deforming emitter, in a moving shape, in a moving instance.

@@ -21,8 +21,8 @@ INLINE void note_absent_grid(Heap heap, Query *query, uint link, float16 near, u
 {
     global const Grid *grid = BVH_RECORD(heap, Grid, link);
     float3 lower = vload3(0, grid->lower), upper = lower + 255 * vload3(0, grid->step);
-    float3 entries = min3(fma(lower, query->inverse.xyz, -query->scaled_origin.xyz),
-                          fma(upper, query->inverse.xyz, -query->scaled_origin.xyz));
+    float3 entries = min3(fma(lower, query->aim.inverse.xyz, -query->aim.scaled_origin.xyz),
+                          fma(upper, query->aim.inverse.xyz, -query->aim.scaled_origin.xyz));
     float t = query->hit.t;
     for (; blocks; blocks &= blocks - 1)
         t = min1(t, ((const float *)&near)[lowest_bit(blocks)]);

@@ -25,14 +25,16 @@ INLINE float16 max16(float16 a, float16 b) { return MAX(a, b); }
 // A bit for each block whose box the ray meets. `near` gets where.
 INLINE uint met_blocks(Heap heap, const Query *q, uint link, const GridView *view, float16 *near)
 {
-    *near = max16(
-        max16(block_distances(heap, link, view, 0, q->near_side.x, q->inverse.x, q->scaled_origin.x),
-              block_distances(heap, link, view, 1, q->near_side.y, q->inverse.y, q->scaled_origin.y)),
-        max16(block_distances(heap, link, view, 2, q->near_side.z, q->inverse.z, q->scaled_origin.z), q->start.t));
+    *near =
+        max16(max16(block_distances(heap, link, view, 0, q->aim.near_side.x, q->aim.inverse.x, q->aim.scaled_origin.x),
+                    block_distances(heap, link, view, 1, q->aim.near_side.y, q->aim.inverse.y, q->aim.scaled_origin.y)),
+              max16(block_distances(heap, link, view, 2, q->aim.near_side.z, q->aim.inverse.z, q->aim.scaled_origin.z),
+                    q->start.t));
     float16 far = min16(
-        min16(block_distances(heap, link, view, 0, q->near_side.x ^ 1, q->inverse.x, q->scaled_origin.x),
-              block_distances(heap, link, view, 1, q->near_side.y ^ 1, q->inverse.y, q->scaled_origin.y)),
-        min16(block_distances(heap, link, view, 2, q->near_side.z ^ 1, q->inverse.z, q->scaled_origin.z), q->hit.t));
+        min16(block_distances(heap, link, view, 0, q->aim.near_side.x ^ 1, q->aim.inverse.x, q->aim.scaled_origin.x),
+              block_distances(heap, link, view, 1, q->aim.near_side.y ^ 1, q->aim.inverse.y, q->aim.scaled_origin.y)),
+        min16(block_distances(heap, link, view, 2, q->aim.near_side.z ^ 1, q->aim.inverse.z, q->aim.scaled_origin.z),
+              q->hit.t));
     return less_equal_bits16(*near, far * BOX_SLACK) & BVH_RECORD(heap, Grid, link)->blocks;
 }
 
@@ -86,16 +88,19 @@ INLINE uint edge_sides(float16 from_x, float16 from_y, float16 to_x, float16 to_
     return less_equal_bits16(a, b) | less_equal_bits16(b, a) << 16;
 }
 
+INLINE uint2 block_corner(uint block) { return (uint2)(block % BLOCK_SIDE, block / BLOCK_SIDE) * BLOCK_SIDE; }
+
 // A bit for each quad whose first triangle the ray's line passes through, and in the upper half for its second. It
 // is the test of pierced_triangles, and as watertight.
-INLINE uint pierced_quads(Heap heap, const Query *query, global const Grid *grid, const GridView *view, uint2 first)
+INLINE uint pierced_quads(Heap heap, const Query *query, global const Grid *grid, const GridView *view, uint block)
 {
+    uint2 first = block_corner(block);
     uint vertex = first.y * view->row + first.x;
-    BlockAxis z = block_axis(heap, view, query->axes.z, vertex, query->sheared_origin.z);
-    QuadAxis x =
-        sheared_quads(block_axis(heap, view, query->axes.x, vertex, query->sheared_origin.x), z, query->shear.x);
-    QuadAxis y =
-        sheared_quads(block_axis(heap, view, query->axes.y, vertex, query->sheared_origin.y), z, query->shear.y);
+    BlockAxis z = block_axis(heap, view, query->aim.axes.z, vertex, query->aim.sheared_origin.z);
+    QuadAxis x = sheared_quads(block_axis(heap, view, query->aim.axes.x, vertex, query->aim.sheared_origin.x), z,
+                               query->aim.shear.x);
+    QuadAxis y = sheared_quads(block_axis(heap, view, query->aim.axes.y, vertex, query->aim.sheared_origin.y), z,
+                               query->aim.shear.y);
     uint diagonal = edge_sides(x.d, y.d, x.a, y.a);
     uint upper = edge_sides(x.a, y.a, x.b, y.b) & edge_sides(x.b, y.b, x.d, y.d) & diagonal;
     uint lower = edge_sides(x.a, y.a, x.c, y.c) & edge_sides(x.c, y.c, x.d, y.d) & diagonal;
@@ -104,40 +109,47 @@ INLINE uint pierced_quads(Heap heap, const Query *query, global const Grid *grid
     return ((upper | upper >> 16) & present) | ((lower | lower >> 16) & present) << 16;
 }
 
-INLINE bool offer_block(Heap heap, Query *query, uint link, const GridView *view, uint block)
+// `pierced` is not 0. Returns whether the query's hit changed.
+INLINE bool offer_quads(Heap heap, Query *query, uint link, const GridView *view, uint block, uint pierced)
 {
-    uint2 first = (uint2)(block % BLOCK_SIDE, block / BLOCK_SIDE) * BLOCK_SIDE;
+    uint2 first = block_corner(block);
     bool found = false;
-    for (uint pierced = pierced_quads(heap, query, BVH_RECORD(heap, Grid, link), view, first); pierced;
-         pierced &= pierced - 1) {
+    do {
         uint bit = lowest_bit(pierced);
         uint lane = 2 * (GRID_SIDE * (first.y + bit / BLOCK_SIDE % BLOCK_SIDE) + first.x + bit % BLOCK_SIDE) + bit / 16;
-        if (link == query->own_leaf && lane == query->start.lane)
-            continue;
         Micropolygon triangle = find_micropolygon(heap, view, lane);
-        found |=
-            offer_hit(heap, query, plane_distance(query, triangle.corner, triangle.edge1, triangle.edge2), link, lane);
-    }
+        float t = plane_distance(query, triangle.corner, triangle.edge1, triangle.edge2);
+        found |= !(link == query->own_leaf && lane == query->start.lane) && offer_hit(heap, query, t, link, lane);
+        pierced &= pierced - 1;
+    } while (pierced);
     return found;
+}
+
+// A bit for each block that is to be tested. `near` gets where the ray enters it.
+INLINE uint enter_grid(Heap heap, Query *query, uint link, const GridView *view, float16 *near, bool is_shadow)
+{
+    *near = 0;
+    uint blocks = BVH_RECORD(heap, Grid, link)->blocks == 1 ? 1 : met_blocks(heap, query, link, view, near);
+#ifdef FEATURE_PAGING
+    if (blocks && !view->data) {
+        note_absent_grid(heap, query, link, *near, blocks, is_shadow);
+        return 0;
+    }
+#endif
+    (void)is_shadow;
+    return blocks;
 }
 
 INLINE bool offer_grid(Heap heap, Query *query, uint link, bool is_shadow)
 {
     global const Grid *grid = BVH_RECORD(heap, Grid, link);
     GridView view = view_grid(heap, grid, query->time);
-    float16 near = 0;
-    uint blocks = grid->blocks == 1 ? 1 : met_blocks(heap, query, link, &view, &near);
-#ifdef FEATURE_PAGING
-    if (blocks && !view.data) {
-        note_absent_grid(heap, query, link, near, blocks, is_shadow);
-        return false;
-    }
-#endif
+    float16 near;
     bool found = false;
-    while (blocks) {
-        uint block = lowest_bit(blocks);
+    for (uint blocks = enter_grid(heap, query, link, &view, &near, is_shadow); blocks;) {
+        uint block = lowest_bit(blocks), pierced = pierced_quads(heap, query, grid, &view, block);
         blocks &= blocks - 1;
-        if (!offer_block(heap, query, link, &view, block))
+        if (!pierced || !offer_quads(heap, query, link, &view, block, pierced))
             continue;
         if (is_shadow && !grid->see_through)
             return true;

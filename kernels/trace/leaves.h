@@ -9,7 +9,7 @@
 INLINE bool offer_leaf(Heap heap, Query *query, uint link, bool is_shadow)
 {
     uint kind = BVH_RECORD(heap, AnalyticShape, link)->kind;
-#ifdef FEATURE_GRIDS
+#if defined(FEATURE_GRIDS) && defined(PROFILE_GPU) // a CPU takes a grid in steps of its walk
     if (kind == SHAPE_GRID)
         return offer_grid(heap, query, link, is_shadow);
 #endif

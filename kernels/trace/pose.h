@@ -95,6 +95,26 @@ INLINE float3 unposed_normal(const Pose *pose, float3 n)
     return (float3)(dot3(pose->x, n), dot3(pose->y, n), dot3(pose->z, n));
 }
 
+// Takes a ray into the space of a thing on a track. Returns false if that is flat.
+INLINE bool unpose_ray(Heap heap, Address track, float time, float3 *origin, float3 *direction)
+{
+    global const TrackLeg *leg = find_leg(heap, track, time);
+    if (leg->shift_change.w == 0) {
+        Pose pose = track_pose(heap, track, time);
+        *origin = unposed_point(&pose, *origin);
+        *direction = unposed_vector(&pose, *direction);
+        return !pose_is_flat(&pose);
+    }
+    float share = saturate1((time - leg->start) * leg->rate);
+    float2 turn = circle_point(leg->axis.w * share);
+    global const float16 *back = (global const float16 *)leg->back;
+    float16 m = fma(back[2], turn.y, fma(back[1], leg->axis.w != 0 ? turn.x - 1 : 0, back[0]));
+    float3 p = *origin - (leg->shift + leg->shift_change * share).xyz, v = *direction;
+    *origin = m.s012 * p.x + m.s456 * p.y + (m.s89a * p.z + m.scde);
+    *direction = m.s012 * v.x + m.s456 * v.y + m.s89a * v.z;
+    return true;
+}
+
 // 0 for the top level and for a still instance.
 INLINE Address instance_track(Heap heap, Address instance)
 {

@@ -9,13 +9,17 @@
 // Box distances are rounded. This, and the padding that the builder gives boxes, keeps every hit inside.
 #define BOX_SLACK (1 + 0x1p-20F)
 
+// A ray in the space of the current instance.
 typedef struct {
-    // In the space of the current instance.
     float4 origin, direction;
     float4 inverse, scaled_origin; // a plane at p is p * inverse - scaled_origin away
     uint4 near_side;               // 1 where the direction is negative; w: all three as bits
     uint4 axes;                    // the axis that the ray runs most along comes third
     float4 sheared_origin, shear;
+} Aim;
+
+typedef struct {
+    Aim aim;
     uint own_leaf, own_bit; // the start's triangle, which the ray cannot hit again
     Address instance;
     uint kind;
@@ -33,23 +37,26 @@ typedef struct {
 // Puts z last, else y, else x. By masks, because an index would move a GPU's query out of its registers.
 #define TURN_AXES(v, along_z, along_y) ((along_z) ? (v) : (along_y) ? (v).zxy : (v).yzx)
 
-INLINE void aim_query(Query *query, float3 origin, float3 direction, Address instance)
+INLINE void aim_ray(Aim *aim, float3 origin, float3 direction)
 {
-    query->origin.xyz = origin;
-    query->direction.xyz = direction;
+    aim->origin.xyz = origin;
+    aim->direction.xyz = direction;
     float3 size = abs3(direction);
     uint3 sign = as_uint3(direction) & 0x80000000U;
     float3 inverse = 1.0F / as_float3(as_uint3(max3(size, (float3)(1e-18F))) | sign);
-    query->inverse.xyz = inverse;
-    query->scaled_origin.xyz = origin * inverse;
+    aim->inverse.xyz = inverse;
+    aim->scaled_origin.xyz = origin * inverse;
     sign >>= 31;
-    query->near_side = (uint4)(sign, sign.x | sign.y << 1 | sign.z << 2);
+    aim->near_side = (uint4)(sign, sign.x | sign.y << 1 | sign.z << 2);
 
     int3 along_z = size.zzz > max3(size.xxx, size.yyy), along_y = size.yyy > size.xxx;
-    query->axes.xyz = TURN_AXES((uint3)(0, 1, 2), along_z, along_y);
-    query->sheared_origin.xyz = TURN_AXES(origin, along_z, along_y);
-    query->shear.xy = -TURN_AXES(direction, along_z, along_y).xy * TURN_AXES(inverse, along_z, along_y).z;
+    aim->axes.xyz = TURN_AXES((uint3)(0, 1, 2), along_z, along_y);
+    aim->sheared_origin.xyz = TURN_AXES(origin, along_z, along_y);
+    aim->shear.xy = -TURN_AXES(direction, along_z, along_y).xy * TURN_AXES(inverse, along_z, along_y).z;
+}
 
+INLINE void set_instance(Query *query, Address instance)
+{
     query->instance = instance;
     query->own_leaf = instance == query->start.instance ? query->start.leaf : 0;
 }
@@ -65,7 +72,8 @@ INLINE void begin_query(Query *query, Ray ray, Hit start)
 #endif
     query->time = ray.time;
     query->own_bit = 1U << start.lane % 32;
-    aim_query(query, ray.origin, ray.direction, 0);
+    aim_ray(&query->aim, ray.origin, ray.direction);
+    set_instance(query, 0);
 }
 
 // Returns the tree's root for the query's time.
@@ -101,9 +109,10 @@ INLINE uint enter_top_level(Heap heap, Query *query)
     return enter_tree(query, scene->bvh_root, scene->root_step);
 }
 
-INLINE void leave_instance(Heap heap, Query *query, Ray ray)
+// The caller aims the query again.
+INLINE void leave_instance(Heap heap, Query *query)
 {
-    aim_query(query, ray.origin, ray.direction, 0);
+    set_instance(query, 0);
     enter_tree(query, 0, scene_header(heap)->root_step);
 }
 
@@ -115,24 +124,23 @@ INLINE float8 add_drift(global const NodeDrift *drift, uint axis, uint side, flo
 }
 
 // Returns the root to walk, or 0 if the instance hides from this ray. Distances keep their meaning,
-// because the direction is not normalised again.
+// because the direction is not normalised again. The caller aims the query along its new ray.
 INLINE uint enter_instance(Heap heap, Query *query, uint link)
 {
     global const Instance *instance = BVH_RECORD(heap, Instance, link);
     if (!(instance->visible_to & query->kind))
         return 0;
-    float3 origin = query->origin.xyz, direction = query->direction.xyz;
+    float3 origin = query->aim.origin.xyz, direction = query->aim.direction.xyz;
     if (instance_track(heap, link - BVH_INSTANCE)) {
-        Pose pose = track_pose(heap, instance->track, query->time);
-        if (pose_is_flat(&pose))
+        if (!unpose_ray(heap, instance->track, query->time, &origin, &direction))
             return 0;
-        origin = unposed_point(&pose, origin);
-        direction = unposed_vector(&pose, direction);
     } else {
         origin = transform_point(&instance->to_object, origin);
         direction = transform_vector(&instance->to_object, direction);
     }
-    aim_query(query, origin, direction, link - BVH_INSTANCE);
+    query->aim.origin.xyz = origin;
+    query->aim.direction.xyz = direction;
+    set_instance(query, link - BVH_INSTANCE);
     return enter_tree(query, instance->root, instance->root_step);
 }
 
@@ -178,9 +186,9 @@ INLINE uint pierced_triangles(Heap heap, const Query *query, uint link)
 {
     global const TriangleLeaf *leaf = BVH_RECORD(heap, TriangleLeaf, link);
     LeafKeys keys = leaf_keys(heap, link, query->time);
-    float16 z = axis_between(keys, query->axes.z) - query->sheared_origin.z;
-    float16 x = fma(z, query->shear.x, axis_between(keys, query->axes.x) - query->sheared_origin.x);
-    float16 y = fma(z, query->shear.y, axis_between(keys, query->axes.y) - query->sheared_origin.y);
+    float16 z = axis_between(keys, query->aim.axes.z) - query->aim.sheared_origin.z;
+    float16 x = fma(z, query->aim.shear.x, axis_between(keys, query->aim.axes.x) - query->aim.sheared_origin.x);
+    float16 y = fma(z, query->aim.shear.y, axis_between(keys, query->aim.axes.y) - query->aim.sheared_origin.y);
     float16 a = x * y.s56789abcde01234f, b = y * x.s56789abcde01234f;
     uint sides = less_equal_bits16(a, b) | less_equal_bits16(b, a) << 16;
     sides &= sides >> LEAF_TRIANGLES & sides >> 2 * LEAF_TRIANGLES;
@@ -193,7 +201,7 @@ INLINE uint pierced_triangles(Heap heap, const Query *query, uint link)
 INLINE float plane_distance(const Query *query, float3 corner, float3 edge1, float3 edge2)
 {
     float3 normal = exact_cross(edge1, edge2);
-    return dot3(corner - query->origin.xyz, normal) / dot3(query->direction.xyz, normal);
+    return dot3(corner - query->aim.origin.xyz, normal) / dot3(query->aim.direction.xyz, normal);
 }
 
 // Returns whether the query's hit changed.
@@ -215,7 +223,8 @@ INLINE bool offer_triangles(Heap heap, Query *query, uint link, uint pierced)
 INLINE bool offer_analytic(Heap heap, Query *query, uint link)
 {
     bool leaving = link == query->own_leaf && query->start.t == 0;
-    float2 t = analytic_roots(BVH_RECORD(heap, AnalyticShape, link), query->origin.xyz, query->direction.xyz, leaving);
+    float2 t =
+        analytic_roots(BVH_RECORD(heap, AnalyticShape, link), query->aim.origin.xyz, query->aim.direction.xyz, leaving);
     bool found = offer_hit(heap, query, t.x, link, 0);
     return offer_hit(heap, query, t.y, link, 0) || found;
 }

@@ -16,9 +16,9 @@ INLINE float8 piece_coordinates(global const StrandLeaf *leaf, uint end, uint ax
 // needs no set-up, and which stretches distances from the ray by at most a known factor.
 INLINE uint near_pieces(global const StrandLeaf *leaf, const Query *query)
 {
-    uint3 axes = query->axes.xyz;
-    float3 origin = query->sheared_origin.xyz;
-    float2 shear = query->shear.xy;
+    uint3 axes = query->aim.axes.xyz;
+    float3 origin = query->aim.sheared_origin.xyz;
+    float2 shear = query->aim.shear.xy;
     float8 z0 = piece_coordinates(leaf, 0, axes.z) - origin.z, z1 = piece_coordinates(leaf, 1, axes.z) - origin.z;
     float8 x = fma(z0, shear.x, piece_coordinates(leaf, 0, axes.x) - origin.x);
     float8 y = fma(z0, shear.y, piece_coordinates(leaf, 0, axes.y) - origin.y);
@@ -30,7 +30,7 @@ INLINE uint near_pieces(global const StrandLeaf *leaf, const Query *query)
     float8 reach = *(global const float8 *)leaf->reaches;
     uint near = less_equal_bits8(x * x + y * y, reach * reach * (1 + shear.x * shear.x + shear.y * shear.y));
 
-    float inverse = axes.z == 0 ? query->inverse.x : axes.z == 1 ? query->inverse.y : query->inverse.z;
+    float inverse = axes.z == 0 ? query->aim.inverse.x : axes.z == 1 ? query->aim.inverse.y : query->aim.inverse.z;
     float8 t0 = z0 * inverse, t1 = z1 * inverse, margin = reach * abs1(inverse);
     return near & leaf->present &
            less_equal_bits8(max8(min8(t0, t1) - margin, query->start.t),
@@ -48,21 +48,21 @@ INLINE bool ray_leaves_strand(Heap heap, const Query *query, global const Strand
         return false;
     global const float *radii = own->pieces[query->start.lane].radii;
     float3 start = piece_end(leaf, lane, 0), axis = unit(piece_end(leaf, lane, 1) - start);
-    return length_squared(cross3(query->origin.xyz - start, axis)) <= square(radius + max1(radii[0], radii[1]));
+    return length_squared(cross3(query->aim.origin.xyz - start, axis)) <= square(radius + max1(radii[0], radii[1]));
 }
 
 INLINE float curve_root(Heap heap, const Query *query, global const StrandLeaf *leaf, uint lane)
 {
-    Approach near = approach_piece(leaf, lane, query->origin.xyz, query->direction.xyz);
+    Approach near = approach_piece(leaf, lane, query->aim.origin.xyz, query->aim.direction.xyz);
     float room = square(near.radius) - length_squared(near.offset);
     if (!near.is_beside || !(room > 0) || ray_leaves_strand(heap, query, leaf, lane, near.radius))
         return NO_ROOT;
-    return leaf->form == STRAND_CYLINDER ? near.t - root(room / length_squared(query->direction.xyz)) : near.t;
+    return leaf->form == STRAND_CYLINDER ? near.t - root(room / length_squared(query->aim.direction.xyz)) : near.t;
 }
 
 INLINE float2 point_roots(const Query *query, global const StrandLeaf *leaf, uint lane, bool leaving)
 {
-    float3 centre = piece_end(leaf, lane, 0) - query->origin.xyz, direction = query->direction.xyz;
+    float3 centre = piece_end(leaf, lane, 0) - query->aim.origin.xyz, direction = query->aim.direction.xyz;
     float3 normal = leaf->form == STRAND_DISK ? piece_direction(leaf->pieces + lane, 0) : direction;
     float t = dot3(centre, normal) / dot3(direction, normal);
     float room = square(leaf->pieces[lane].radii[0]) - length_squared(direction * t - centre);
@@ -81,7 +81,7 @@ INLINE float2 piece_roots(Heap heap, const Query *query, global const StrandLeaf
     if (leaf->form != STRAND_RIBBON)
         return point_roots(query, leaf, lane, leaving);
     float3 roots[2];
-    ribbon_roots(heap, leaf, lane, query->origin.xyz, query->direction.xyz, roots);
+    ribbon_roots(heap, leaf, lane, query->aim.origin.xyz, query->aim.direction.xyz, roots);
     return (float2)(roots[0].x, roots[1].x);
 }
 

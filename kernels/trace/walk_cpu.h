@@ -16,13 +16,18 @@ typedef struct {
     uint top; // the stack's top is what the ray visits next
     uint path;
     uint pierced;
-    uint padding[9]; // to an odd number of cache lines, which spreads the walkers over the cache's sets
+    uint blocks;     // of the grid on top, that are left
+    uint padding[8]; // to an odd number of cache lines, which spreads the walkers over the cache's sets
+    Aim outer;       // while it is in an instance
+#ifdef FEATURE_GRIDS
+    float16 block_distances;
+#endif
     uint links[WALKER_STACK];
     float distances[WALKER_STACK];
 } __attribute__((aligned(64))) Walker;
 
 typedef struct {
-    Walker **at_node, **at_drifting_node, **at_triangles, **at_other; // the ends of the lists
+    Walker **at_node, **at_drifting_node, **at_triangles, **at_other, **at_block; // the ends of the lists
 } Agenda;
 
 typedef uint8 __attribute__((aligned(4))) LooseWords;
@@ -67,10 +72,10 @@ INLINE void schedule_root(Agenda *agenda, Walker *walker)
 // `side` is 0 for the planes that the ray meets first.
 INLINE float8 plane_distances(global const WideNode *node, const Query *q, uint axis, uint side, bool drifts)
 {
-    side ^= ((const uint *)&q->near_side)[axis];
-    float inverse = ((const float *)&q->inverse)[axis];
+    side ^= ((const uint *)&q->aim.near_side)[axis];
+    float inverse = ((const float *)&q->aim.inverse)[axis];
     float8 distances =
-        fma(*(global const float8 *)node->planes[axis][side], inverse, -((const float *)&q->scaled_origin)[axis]);
+        fma(*(global const float8 *)node->planes[axis][side], inverse, -((const float *)&q->aim.scaled_origin)[axis]);
     return drifts ? add_drift((global const NodeDrift *)(node + 1), axis, side, q->drift * inverse, distances)
                   : distances;
 }
@@ -88,7 +93,7 @@ INLINE uint open_node(Heap heap, Walker *walker, bool is_shadow, bool drifts)
     far *= BOX_SLACK;
     uint8 children = *(global const uint8 *)node->links.children;
     if (!is_shadow) {
-        uint8 order = (uint8)(node->links.order[q->near_side.w]) >> (uint8)(28, 24, 20, 16, 12, 8, 4, 0);
+        uint8 order = (uint8)(node->links.order[q->aim.near_side.w]) >> (uint8)(28, 24, 20, 16, 12, 8, 4, 0);
         near = as_float8(permute8(as_uint8(near), order));
         far = as_float8(permute8(as_uint8(far), order));
         children = permute8(children, order);
@@ -132,18 +137,24 @@ INLINE void start_walker(Heap heap, Walker *walker, Segment segment, uint path, 
     walker->links[1] = enter_top_level(heap, &walker->query);
 }
 
-// Analytic shapes and instances. Returns the new top.
-INLINE uint visit_other(Heap heap, Walker *walker, Segment segment, uint field, bool is_shadow)
+// These three return the new top.
+INLINE uint visit_leaf(Heap heap, Walker *walker, bool is_shadow)
 {
-    uint top = walker->top, link = walker->links[top];
-    if ((link & BVH_KIND_BITS) == BVH_ANALYTIC)
-        return offer_leaf(heap, &walker->query, link, is_shadow) ? top_after_leaf(heap, walker, true, is_shadow)
-                                                                 : top - 1;
-    if (link == BVH_LEAVE_INSTANCE) {
-        leave_instance(heap, &walker->query, load_ray(segment, walker->path, field));
-        return top - 1;
-    }
-    uint object = enter_instance(heap, &walker->query, link);
+    bool found = offer_leaf(heap, &walker->query, walker->links[walker->top], is_shadow);
+    return found ? top_after_leaf(heap, walker, true, is_shadow) : walker->top - 1;
+}
+
+INLINE uint visit_exit(Heap heap, Walker *walker)
+{
+    leave_instance(heap, &walker->query);
+    walker->query.aim = walker->outer;
+    return walker->top - 1;
+}
+
+INLINE uint visit_instance(Heap heap, Walker *walker)
+{
+    walker->outer = walker->query.aim;
+    uint top = walker->top, object = enter_instance(heap, &walker->query, walker->links[top]);
     if (!object)
         return top - 1;
     walker->links[top] = BVH_LEAVE_INSTANCE;
@@ -152,13 +163,92 @@ INLINE uint visit_other(Heap heap, Walker *walker, Segment segment, uint field, 
     return top + 1;
 }
 
+// What `at_other` holds, by kind.
+enum { AT_END, AT_EXIT, AT_INSTANCE, AT_LEAF, AT_GRID, OTHER_KINDS };
+
+typedef struct {
+    Walker *lists[OTHER_KINDS][WALKER_COUNT];
+    uint counts[OTHER_KINDS];
+} Others;
+
+INLINE void sort_others(Heap heap, Walker **first, Walker **end, Others *others)
+{
+    ulong counts = 0; // a byte each, in a register
+    for (Walker **entry = first; entry < end; ++entry) {
+        uint link = (*entry)->links[(*entry)->top], is_leaf = (link & BVH_KIND_BITS) == BVH_ANALYTIC;
+        uint kind = min(link / 4, (uint)AT_INSTANCE) + is_leaf;
+#ifdef FEATURE_GRIDS
+        kind += is_leaf & (BVH_RECORD(heap, Grid, link)->kind == SHAPE_GRID);
+#endif
+        others->lists[kind][counts >> 8 * kind & 255] = *entry;
+        counts += 1UL << 8 * kind;
+    }
+#pragma unroll
+    for (uint kind = 0; kind < OTHER_KINDS; ++kind)
+        others->counts[kind] = counts >> 8 * kind & 255;
+    (void)heap;
+}
+
+#ifdef FEATURE_GRIDS
+
+// Keeps the walker at its grid if any blocks are left.
+INLINE void schedule_block(Heap heap, Agenda *agenda, Walker *walker, uint count)
+{
+    uint is_done = count & (walker->blocks == 0), top = walker->top;
+    *agenda->at_block = walker;
+    agenda->at_block += count - is_done;
+    walker->top = top - is_done;
+    schedule(heap, agenda, walker, walker->links[top - 1], is_done);
+}
+
+INLINE void visit_grid(Heap heap, Agenda *agenda, Walker *walker, bool is_shadow)
+{
+    uint link = walker->links[walker->top];
+    GridView view = view_grid(heap, BVH_RECORD(heap, Grid, link), walker->query.time);
+    walker->blocks = enter_grid(heap, &walker->query, link, &view, &walker->block_distances, is_shadow);
+    schedule_block(heap, agenda, walker, 1);
+}
+
+// Tests one block for each walker in the list that starts at `first`.
+INLINE void visit_blocks(Heap heap, Agenda *agenda, Walker **first, bool is_shadow)
+{
+    Walker *at_hit[WALKER_COUNT + 1], **hits_end = at_hit, **end = agenda->at_block;
+    agenda->at_block = first;
+    for (Walker **entry = first; entry < end; ++entry) {
+        Walker *walker = *entry;
+        global const Grid *grid = BVH_RECORD(heap, Grid, walker->links[walker->top]);
+        GridView view = view_grid(heap, grid, walker->query.time);
+        walker->pierced = pierced_quads(heap, &walker->query, grid, &view, lowest_bit(walker->blocks));
+        uint missed = walker->pierced == 0;
+        *hits_end = walker;
+        hits_end += 1 - missed;
+        walker->blocks &= walker->blocks - missed;
+        schedule_block(heap, agenda, walker, missed);
+    }
+    for (Walker **entry = at_hit; entry < hits_end; ++entry) {
+        Walker *walker = *entry;
+        uint link = walker->links[walker->top], blocks = walker->blocks;
+        GridView view = view_grid(heap, BVH_RECORD(heap, Grid, link), walker->query.time);
+        bool found = offer_quads(heap, &walker->query, link, &view, lowest_bit(blocks), walker->pierced);
+        uint below = top_after_leaf(heap, walker, found, is_shadow);
+        blocks &= (blocks - 1) & less_equal_bits16(walker->block_distances, walker->query.hit.t * BOX_SLACK);
+        walker->blocks = is_shadow && found && settles_query(heap, &walker->query, true) ? 0 : blocks;
+        walker->links[walker->top = below + 1] = link;
+        schedule_block(heap, agenda, walker, 1);
+    }
+}
+
+#endif
+
 // Traces the ray at `field` of each path in a queue, and stores its hit.
 INLINE void trace_queue(Heap heap, Segment segment, uint queue, uint field, bool is_shadow)
 {
     Walker walkers[WALKER_COUNT];
     Walker *at_node[WALKER_COUNT + 1], *at_triangles[WALKER_COUNT + 1], *at_other[WALKER_COUNT + 1];
     Walker *at_hit[WALKER_COUNT + 1], *at_drifting_node[WALKER_COUNT + 1];
-    Agenda agenda = {at_node, at_drifting_node, at_triangles, at_other};
+    Walker *at_block[WALKER_COUNT + 1];
+    Agenda agenda = {at_node, at_drifting_node, at_triangles, at_other, at_block};
+    Others others;
     global const ushort *paths = segment.state->queues[queue];
     uint count = segment.state->counts[queue], started = min(count, (uint)WALKER_COUNT);
     for (uint k = 0; k < started; ++k) {
@@ -199,14 +289,27 @@ INLINE void trace_queue(Heap heap, Segment segment, uint queue, uint field, bool
             schedule_top(heap, &agenda, walker, top_after_leaf(heap, walker, found, is_shadow));
         }
 
-        end = agenda.at_other;
+        sort_others(heap, at_other, agenda.at_other, &others);
         agenda.at_other = at_other;
-        for (Walker **entry = at_other; entry < end; ++entry) {
-            Walker *walker = *entry;
-            if (walker->links[walker->top] != BVH_END) {
-                schedule_top(heap, &agenda, walker, visit_other(heap, walker, segment, field, is_shadow));
-                continue;
-            }
+#ifdef FEATURE_GRIDS
+        visit_blocks(heap, &agenda, at_block, is_shadow);
+        for (uint k = 0; k < others.counts[AT_GRID]; ++k)
+            visit_grid(heap, &agenda, others.lists[AT_GRID][k], is_shadow);
+#endif
+        for (uint k = 0; k < others.counts[AT_LEAF]; ++k)
+            schedule_top(heap, &agenda, others.lists[AT_LEAF][k],
+                         visit_leaf(heap, others.lists[AT_LEAF][k], is_shadow));
+        for (uint k = 0; k < others.counts[AT_INSTANCE]; ++k)
+            schedule_top(heap, &agenda, others.lists[AT_INSTANCE][k],
+                         visit_instance(heap, others.lists[AT_INSTANCE][k]));
+        for (uint k = 0; k < others.counts[AT_INSTANCE]; ++k) {
+            Aim *aim = &others.lists[AT_INSTANCE][k]->query.aim;
+            aim_ray(aim, aim->origin.xyz, aim->direction.xyz);
+        }
+        for (uint k = 0; k < others.counts[AT_EXIT]; ++k)
+            schedule_top(heap, &agenda, others.lists[AT_EXIT][k], visit_exit(heap, others.lists[AT_EXIT][k]));
+        for (uint k = 0; k < others.counts[AT_END]; ++k) {
+            Walker *walker = others.lists[AT_END][k];
             store_outcome(heap, segment, walker->path, field, &walker->query, is_shadow);
             ++finished;
             if (started < count) {

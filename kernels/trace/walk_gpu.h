@@ -20,15 +20,17 @@ INLINE float8 plane_distances(global const PackedNode *node, uint axis, uint sid
 INLINE uint met_children(global const PackedNode *node, const Query *q, float drift)
 {
     float8 near =
-        fmax(fmax(plane_distances(node, 0, q->near_side.x, q->inverse.x, q->scaled_origin.x, drift),
-                  plane_distances(node, 1, q->near_side.y, q->inverse.y, q->scaled_origin.y, drift)),
-             fmax(plane_distances(node, 2, q->near_side.z, q->inverse.z, q->scaled_origin.z, drift), q->start.t));
+        fmax(fmax(plane_distances(node, 0, q->aim.near_side.x, q->aim.inverse.x, q->aim.scaled_origin.x, drift),
+                  plane_distances(node, 1, q->aim.near_side.y, q->aim.inverse.y, q->aim.scaled_origin.y, drift)),
+             fmax(plane_distances(node, 2, q->aim.near_side.z, q->aim.inverse.z, q->aim.scaled_origin.z, drift),
+                  q->start.t));
     float8 far =
-        fmin(fmin(plane_distances(node, 0, q->near_side.x ^ 1, q->inverse.x, q->scaled_origin.x, drift),
-                  plane_distances(node, 1, q->near_side.y ^ 1, q->inverse.y, q->scaled_origin.y, drift)),
-             fmin(plane_distances(node, 2, q->near_side.z ^ 1, q->inverse.z, q->scaled_origin.z, drift), q->hit.t));
+        fmin(fmin(plane_distances(node, 0, q->aim.near_side.x ^ 1, q->aim.inverse.x, q->aim.scaled_origin.x, drift),
+                  plane_distances(node, 1, q->aim.near_side.y ^ 1, q->aim.inverse.y, q->aim.scaled_origin.y, drift)),
+             fmin(plane_distances(node, 2, q->aim.near_side.z ^ 1, q->aim.inverse.z, q->aim.scaled_origin.z, drift),
+                  q->hit.t));
     uint met = less_equal_bits8(near, far * BOX_SLACK) & node->present;
-    uint order = node->links.order[q->near_side.w], list = 0;
+    uint order = node->links.order[q->aim.near_side.w], list = 0;
 #pragma unroll
     for (int shift = 28; shift >= 0; shift -= 4) {
         uint child = order >> shift & 7;
@@ -55,13 +57,16 @@ INLINE void walk(Heap heap, Query *query, Ray ray, bool is_shadow)
         } else if (kind == BVH_ANALYTIC) {
             found = offer_leaf(heap, query, link, is_shadow);
         } else if ((link = enter_instance(heap, query, link))) {
+            aim_ray(&query->aim, query->aim.origin.xyz, query->aim.direction.xyz);
             instance_depth = depth;
             continue;
         }
         if (depth == 0 || (found && settles_query(heap, query, is_shadow)))
             return;
-        if (query->instance && depth == instance_depth)
-            leave_instance(heap, query, ray);
+        if (query->instance && depth == instance_depth) {
+            leave_instance(heap, query);
+            aim_ray(&query->aim, ray.origin, ray.direction);
+        }
         uint2 entry = stack[depth - 1];
         link = HEAP_RECORD(heap, PackedNode, entry.x)->links.children[entry.y & 7];
         stack[depth - 1].y = entry.y >> 4;
