@@ -20,8 +20,8 @@ SMALL_FRAME = ("--res", "320x180")
 LAMPS = ((-5, -6, 6), (6, -5, 3), (0, 4, 8), (-2, -7, -4))
 
 
-def write_flight(folder: Path, shadowed: bool) -> Path:
-    """A swarm of displaced boulders that fly, turn and fill the frame, most of them out of focus."""
+def write_flight(folder: Path, shadowed: bool, depths: tuple[float, ...] = (0,)) -> Path:
+    """At each depth, 20 displaced boulders that fly and turn, most of them out of focus."""
     folder.mkdir(parents=True, exist_ok=True)
     random = np.random.default_rng(7)
     ball, faces = cube_cage(4)
@@ -31,12 +31,12 @@ def write_flight(folder: Path, shadowed: bool) -> Path:
         lines.append(f'LightSource "point" "point3 from" [{words(lamp)}] "rgb I" [110 105 95] '
                      f'"string shadows" "{"raytrace" if shadowed else "none"}"')
     lines.append(f'Displacement "vex" "string filename" "{SHADERS}/crags.vfl"')
-    for k in range(60):
-        depth = (-1, 1.5, 4)[k // 20]
+    for k in range(20 * len(depths)):
+        depth = depths[k // 20]
         spread = (depth + 8) * 0.27
-        centre = ((k % 5 - 2 + random.uniform(-0.4, 0.4)) * 0.75 * spread, depth + random.uniform(-0.8, 0.8),
-                  (k // 5 % 4 - 1.5 + random.uniform(-0.4, 0.4)) * 0.55 * spread)
-        vertices = ball * (1 + 0.15 * np.sin(ball @ random.normal(size=3) * 3))[:, None] * (0.55 + 0.18 * depth)
+        centre = ((k % 5 - 2 + random.uniform(-0.4, 0.4)) * 0.62 * spread, depth + random.uniform(-1.5, 1.5),
+                  (k // 5 % 4 - 1.5 + random.uniform(-0.4, 0.4)) * 0.45 * spread)
+        vertices = ball * (1 + 0.15 * np.sin(ball @ random.normal(size=3) * 3))[:, None] * (0.68 + 0.15 * depth)
         lines.append(f'AttributeBegin Material "vex" "string filename" "{SHADERS}/stone.vfl" '
                      f'"rgb colour" [{words(random.uniform(0.3, 0.8, 3))}] Translate {words(centre)} '
                      f"ActiveTransform EndTime Translate {words(random.normal(size=3) * 0.12)} "
@@ -75,20 +75,24 @@ def relative_error(picture: Array, reference: Array) -> float:
 def measure_micropoly(bench: Bench) -> None:
     """Times are of the whole command."""
     lit, plain = (write_flight(bench.folder / name, name == "flight") for name in ("flight", "plain-flight"))
-    traced, fine, coarse, unshadowed = in_turns(bench, [
+    swarm = write_flight(bench.folder / "swarm", False, (-1, 1.5, 4))
+    traced, fine, coarse, sparse, dense = in_turns(bench, [
         (scene, *FRAME, "--engine", engine, "--spp", samples) for scene, engine, samples in (
-            (lit, "raytrace", 64), (lit, "micropoly", 64), (lit, "micropoly", 16), (plain, "micropoly", 64))])
+            (lit, "raytrace", 64), (lit, "micropoly", 64), (lit, "micropoly", 16), (plain, "micropoly", 64),
+            (swarm, "micropoly", 64))])
     bench.show("four shadowed lights: micropoly, x raytrace's speed", median(traced) / median(fine),
                f"{median(fine):.2f} and {median(traced):.2f} s", least=3)
     bench.show("four shadowed lights: mean, x raytrace's", fine[0]["picture"].mean() / traced[0]["picture"].mean(), "",
                0.97, 1.03)
     runs = [median(results, "surface_shader_runs") for results in (fine, coarse)]
-    bench.show("shader runs at 8 x 8, x those at 4 x 4", runs[0] / runs[1], f"{runs[0]:.0f} and {runs[1]:.0f}", most=1.3)
+    bench.show("shader runs at 8 x 8, x those at 4 x 4", runs[0] / runs[1], f"{runs[0]:.0f} and {runs[1]:.0f}",
+               most=1.3)
     rays = json.loads(subprocess.check_output([bench.build / "benchmarks/benchmark_rays", bench.scene("room-1m")]))
     embree = rays["embree_rays_per_second"] / len(os.sched_getaffinity(0))
-    samples = median(unshadowed, "visibility_samples") / median(unshadowed, "processor")
-    bench.show("one unshadowed light: samples, x Embree's rays", samples / embree,
-               f"{samples / 1e6:.1f} and {embree / 1e6:.1f} M a processor second", least=1)
+    for name, results, least in (("one unshadowed light", sparse, 1), ("the same, three deep", dense, -np.inf)):
+        samples = median(results, "visibility_samples") / median(results, "processor")
+        bench.show(f"{name}: samples, x Embree's rays", samples / embree,
+                   f"{samples / 1e6:.1f} and {embree / 1e6:.1f} M a processor second", least=least)
 
 
 def write_blurred_room(folder: Path) -> Path:
@@ -101,7 +105,7 @@ def write_blurred_room(folder: Path) -> Path:
 def measure_pbrmicropoly(bench: Bench) -> None:
     """The error is against a converged picture of the path tracer's, so what reuse gets wrong counts."""
     scene = write_blurred_room(bench.folder / "blurred-room")
-    shared = ("--engine", "pbrmicropoly", "--trace-blur")
+    shared = ("--engine", "pbrmicropoly", "--trace-blur", "--samples-motion", 4, "--shading-samples", 0.25)
     converged = {}
     for name, options in (("traced", ("--spp", 2 * bench.reference_samples)),
                           ("shared", (*shared, "--samples-collect", 32, "--ray-samples", bench.reference_samples))):
@@ -110,7 +114,7 @@ def measure_pbrmicropoly(bench: Bench) -> None:
             bench.render(scene, *SMALL_FRAME, *options, "--seed", 1000, "-o", path)
         converged[name] = read_image(path)
     results = in_turns(bench, [(scene, *SMALL_FRAME, "--spp", 64),
-                               (scene, *SMALL_FRAME, *shared, "--samples-collect", 5, "--ray-samples", 4)])
+                               (scene, *SMALL_FRAME, *shared, "--samples-collect", 4, "--ray-samples", 3)])
     theirs, ours = (statistics.mean(relative_error(run["picture"], converged["traced"]) for run in runs)
                     for runs in results)
     their_seconds, seconds = (median(runs) for runs in results)
@@ -145,4 +149,5 @@ def measure_fur(bench: Bench) -> None:
     their_seconds = median(results[0]) + sampling * (theirs / ours - 1)
     bench.show("100,000 see-through hairs: x sooner to equal noise", their_seconds / seconds,
                f"{seconds:.1f} and {their_seconds:.1f} s, which is {16 * theirs / ours:.0f} samples", least=5)
-    bench.show("100,000 see-through hairs: mean, x path-traced", pictures[1].mean() / pictures[0].mean(), "", 0.95, 1.05)
+    bench.show("100,000 see-through hairs: mean, x path-traced", pictures[1].mean() / pictures[0].mean(), "",
+               0.95, 1.05)

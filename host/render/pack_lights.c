@@ -317,6 +317,7 @@ static void share_far_lights(LightList *list, size_t far_count)
             (void)APPEND(list->groups, ((LightGroup){(u32)(light - list->lights), 1}), packer->error);
         share = packer->settings->samples_all_lights && share > 0 ? 1 : share;
         header->shading.has_environment |= light->kind >= LIGHT_SKY;
+        header->can_hit_light |= light->kind >= LIGHT_SKY;
         light->share = (float)share;
         light->share_end = (float)(sum += share);
     }

@@ -194,6 +194,7 @@ bool pack_surfaces(Packer *packer)
         fold_constant_shader(packer, scene->shapes.items[i].material, entry->surface, &surface);
         entry->is_see_through = surface.flags & SURFACE_SEE_THROUGH;
         *(Surface *)heap_at(packer->heap, entry->surface) = surface;
+        heap_header(packer->heap)->can_hit_light |= (surface.flags & (SURFACE_EMITS | SURFACE_SHADER_EMITS)) != 0;
         heap_header(packer->heap)->has_see_through |= entry->is_see_through;
     }
     return !packer_failed(packer);

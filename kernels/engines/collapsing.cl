@@ -6,6 +6,8 @@
 
 // What lets less through is opaque.
 #define LEAST_CLEAR 1e-6F
+// Deep in hair, samples that let less through go on only by chance, and count for more if they do.
+#define LEAST_CLEAR_IN_HAIR 0.125F
 
 // A layer as its sample sees it.
 typedef struct {
@@ -36,6 +38,21 @@ INLINE Blend blend_layer(global const Frame *frame, global const SampleLayer *la
     blend.colour.w -= blend.share;
     blend.cover.w = is_shared ? blend.cover.w : 0;
     return blend;
+}
+
+// A CPU fetches what later samples read: the layer first, then the table's entries that it names, then their points.
+INLINE void prefetch_layers(global const Frame *frame, global const SampleLayer *layers, global float *samples,
+                            global const uint *table, global float *values, uint3 later)
+{
+    prefetch_line(layers + later.z);
+    prefetch_line(record_at(frame, samples, later.z));
+#pragma unroll
+    for (uint k = 0; k < 4; k += 2) {
+        prefetch_line(table + (size_t)(layers[later.y].places[k] & frame->raster.table_mask) * ENTRY_WORDS);
+        prefetch_line(record_at(
+            frame, values,
+            table[(size_t)(layers[later.x].places[k] & frame->raster.table_mask) * ENTRY_WORDS + ENTRY_POINT]));
+    }
 }
 
 INLINE bool has_shading(uint stage)
@@ -129,6 +146,16 @@ INLINE float3 add_layer(global const Frame *frame, global float *record, Blend *
     return clear * blend->cover.xyz;
 }
 
+INLINE float3 thin_out(Heap heap, global const Frame *frame, int4 area, uint sample, Hit hit, float3 clear)
+{
+    float chance = largest(clear) * (1 / LEAST_CLEAR_IN_HAIR);
+    if (chance >= 1 || chance == 0 || !hit_curve(heap, hit))
+        return clear;
+    SampleSite site = sample_site(heap, frame, area, sample);
+    uint state = site.key + hash32(site.cell + hash32(as_uint(hit.t)));
+    return keep_if(clear / chance, next_random(&state) < chance);
+}
+
 // Samples that are not finished go to `next`. `clears` holds what each of those lets through.
 STAGE collapse(global const Frame *restrict frame, BUCKET_PARAMETERS, global const uint *restrict table,
                global float *restrict values, global float4 *restrict clears, global uint *restrict next,
@@ -141,6 +168,10 @@ STAGE collapse(global const Frame *restrict frame, BUCKET_PARAMETERS, global con
     group_barrier();
     GROUP_FOR (k, own_sample_count(count)) {
         uint sample = own_sample(list, first, k), stage = layer_stage(layers + sample);
+        if (GROUP_SIZE == 1 && list && k + 24 < own_sample_count(count))
+            prefetch_layers(frame, layers, samples, table, values,
+                            (uint3)(own_sample(list, first, k + 8), own_sample(list, first, k + 16),
+                                    own_sample(list, first, k + 24)));
         global float *record = record_at(frame, samples, sample);
         float3 clear = stage & SAMPLE_IS_COVERED ? clears[sample].xyz : 1;
         bool goes_on = stage % SAMPLE_IS_COVERED != SAMPLE_MISSED;
@@ -155,6 +186,7 @@ STAGE collapse(global const Frame *restrict frame, BUCKET_PARAMETERS, global con
                 global const float *fogged =
                     frame->raster.fog_place == FOG_AT_COLLAPSE ? record_at(frame, values, own_sample(0, 0, k)) : 0;
                 clear = add_layer(frame, record, &blend, fogged, clear, hit.t);
+                clear = thin_out(heap, frame, area, sample, hit, clear);
                 goes_on = largest(clear) > LEAST_CLEAR;
                 if (goes_on) {
                     clears[sample] = (float4)(clear, 0);

@@ -165,6 +165,7 @@ STAGE claim(WAVE_PARAMETERS, global const Frame *restrict frame, BUCKET_PARAMETE
             } else if (before % SAMPLE_IS_COVERED == SAMPLE_WANTS_OWN) {
                 shade_alone(&spare, &segment, &area, k, sample, layers + sample);
             } else {
+                prefetch_line(BVH_RECORD(heap, uchar, hit.leaf));
                 end->hit = hit;
                 end->path = k;
                 end->sample = sample;

@@ -305,11 +305,13 @@ INLINE uint bounce(Tracer tracer, const Vertex *vertex, Path *path)
     path->throughput /= chance;
     Ray next = {departure_point(&vertex->point, direction), trim_unit(direction), FAR_AWAY, vertex->ray.time,
                 sample.ray_kind};
-#ifdef FEATURE_PAGING
-    bool ends_there = path->flags & PATH_ONLY_EMISSION || (has_no_bounce_left(tracer.frame, path) && path->pdf > 0 &&
-                                                           !shading_header(tracer.heap)->is_classic);
-    next.kind |= ends_there && tracer.frame->ao_factor == 0 ? RAY_SEEKS_LIGHT : 0;
-#endif
+    bool only_seeks_light =
+        path->flags & PATH_ONLY_EMISSION ||
+        (has_no_bounce_left(tracer.frame, path) && path->pdf > 0 && !shading_header(tracer.heap)->is_classic);
+    only_seeks_light &= tracer.frame->ao_factor == 0;
+    if (!scene_header(tracer.heap)->can_hit_light)
+        goes_on &= !only_seeks_light;
+    next.kind |= HAS_PAGING && only_seeks_light ? RAY_SEEKS_LIGHT : 0;
     store_ray(tracer.segment, vertex->index, PATH_RAY, next, departure(vertex->hit));
     return goes_on * QUEUE_RAY + !goes_on * last_queue(path);
 }

@@ -6,6 +6,8 @@
 
 // A ball is shaded evenly all over, and so more densely on screen toward its outline.
 #define BALL_SHARE 0.8F
+// In sides of a square micropolygon.
+#define LONGEST_CURVE_CELL 4.0F
 
 // A surface of revolution. Its rows are circles.
 typedef struct {
@@ -93,7 +95,7 @@ INLINE Round point_round(global const StrandLeaf *leaf, uint lane, const Moment 
 }
 
 // Rows run across the curve, as it faces the ray.
-INLINE Sheet curve_sheet(global const StrandLeaf *leaf, Ray ray, Hit hit, const Moment *moment)
+INLINE Sheet curve_sheet(global const StrandLeaf *leaf, Ray ray, Hit hit, const Moment *moment, float cell)
 {
     Approach near = approach_piece(leaf, hit.lane, ray.origin, ray.direction);
     float3 start = piece_end(leaf, hit.lane, 0), chord = piece_end(leaf, hit.lane, 1) - start;
@@ -103,6 +105,9 @@ INLINE Sheet curve_sheet(global const StrandLeaf *leaf, Ray ray, Hit hit, const 
     float width = 2 * max1(leaf->pieces[hit.lane].radii[0], leaf->pieces[hit.lane].radii[1]);
     float2 pixels = (float2)(length3(seen_step(moment, sight, basis_around(unit(chord)).x * width, 1)),
                              length3(seen_step(moment, sight, chord, MOVING_DEPTH_SHARE)));
+    // A thin curve's micropolygons keep their area by growing longer.
+    float narrowness = clamp1(pixels.x / cell, 1 / LONGEST_CURVE_CELL, 1);
+    pixels *= (float2)(1 / narrowness, narrowness);
     return (Sheet){saturate2((float2)(0.5F + 0.5F * dot3(near.offset, side) / near.radius, share)), pixels, 1, 1, 0};
 }
 

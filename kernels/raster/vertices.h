@@ -34,14 +34,15 @@ INLINE Primitive find_primitive(Heap heap, Hit hit, const Moment *moment)
                                       : (Primitive){.round = quadric_round(shape)};
 }
 
-INLINE Sheet find_sheet(Heap heap, Ray ray, Hit hit, const Moment *moment)
+INLINE Sheet find_sheet(Heap heap, Ray ray, Hit hit, const Moment *moment, float cell)
 {
+    (void)cell;
     if (hit_triangle(hit))
         return triangle_sheet(heap, ray, hit, moment);
     Primitive primitive = find_primitive(heap, hit, moment);
 #ifdef FEATURE_STRANDS
     if (primitive.curve)
-        return curve_sheet(primitive.curve, ray, hit, moment);
+        return curve_sheet(primitive.curve, ray, hit, moment, cell);
 #endif
     return primitive.patch ? patch_sheet(primitive.patch, ray, hit, moment)
                            : round_sheet(&primitive.round, ray, hit, moment);
@@ -59,7 +60,7 @@ INLINE Lattice find_lattice(Heap heap, global const Frame *frame, Ray ray, Hit h
         return grid_lattice(heap, ray, hit, cell * pixel, shade_at, at);
     }
     Moment moment = moment_at(heap, camera, hit.instance, time);
-    Sheet sheet = find_sheet(heap, ray, hit, &moment);
+    Sheet sheet = find_sheet(heap, ray, hit, &moment, cell);
     if (shade_at == SHADE_AT_CORNER && hit_triangle(hit))
         sheet.manner |= reversed_ways(heap, hit, sheet.manner >> APEX_SHIFT & 3);
     *at = sheet.at;
@@ -137,8 +138,7 @@ INLINE Point vertex_point(Heap heap, global const Frame *frame, Hit hit, const L
     Sight sight = sight_of(&moment, site.position);
     float3 normal = site.normal * ((lattice->manner & SEEN_FROM_BEHIND ? -1.0F : 1.0F) / largest(abs3(site.normal)));
     normal = unit_or(posed_normal(&moment.pose, normal), 0);
-    bool is_curve = !hit_triangle(hit) && BVH_RECORD(heap, StrandLeaf, hit.leaf)->kind == SHAPE_STRANDS &&
-                    BVH_RECORD(heap, StrandLeaf, hit.leaf)->form <= STRAND_CYLINDER;
+    bool is_curve = hit_curve(heap, hit);
     float3 direction = is_curve ? sight.direction : facing_direction(sight.direction, normal);
     float3 origin = posed_point(&moment.pose, site.position) - direction * sight.distance;
     global const Surface *surface = HEAP_RECORD(heap, Surface, hit_face(heap, hit).x);

@@ -28,7 +28,7 @@ typedef struct {
     u32 has_leaf_keys;
     Address camera_track;
     Address grid_pages; // for each grid, where its data are or 0; only with a geometry cache
-    u32 padding;
+    u32 can_hit_light;  // a surface or an environment gives off light
 
     Affine srgb_to_film_space;
     ShadingHeader shading;

@@ -6,6 +6,13 @@
 #include "trace/analytic.h"
 #include "trace/ray.h"
 
+// One that turns to face each ray.
+INLINE bool hit_curve(Heap heap, Hit hit)
+{
+    global const StrandLeaf *leaf = BVH_RECORD(heap, StrandLeaf, hit.leaf);
+    return !hit_triangle(hit) && leaf->kind == SHAPE_STRANDS && leaf->form <= STRAND_CYLINDER;
+}
+
 INLINE float3 piece_end(global const StrandLeaf *leaf, uint lane, uint end)
 {
     return (float3)(leaf->ends[end][0][lane], leaf->ends[end][1][lane], leaf->ends[end][2][lane]);

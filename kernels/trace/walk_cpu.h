@@ -7,7 +7,7 @@
 #include "trace/leaves.h"
 
 enum {
-    WALKER_COUNT = 32,
+    WALKER_COUNT = 64,
     WALKER_STACK = 2 * (BVH_WIDTH - 1) * BVH_MAX_DEPTH + 2 * BVH_WIDTH,
 };
 
