@@ -8,6 +8,7 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/random.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -78,48 +79,99 @@ static bool write_in_place(const char *path, const void *bytes, size_t size, Err
     return done;
 }
 
-// Writes a file beside `target`, and renames it to that unless `bytes` is NULL.
-static bool write_beside(const char *target, const char *path, const void *bytes, size_t size, Error *error)
+// Bytes or a draft. With neither, writing only checks that it could.
+typedef struct {
+    const void *bytes;
+    size_t size;
+    FILE *draft;
+} Contents;
+
+static char *temporary_name(const char *target, const char *path, Error *error)
 {
     unsigned long long unique = 0; // a process id would repeat among the nodes that share a disk
-    if (getentropy(&unique, sizeof unique) != 0)
-        return fail_to_write(path, error);
-    char *temporary = format_text(error, "%.*s.tessera-%016llx", (int)(file_name(target) - target), target, unique);
+    if (getentropy(&unique, sizeof unique) == 0)
+        return format_text(error, "%.*s.tessera-%016llx", (int)(file_name(target) - target), target, unique);
+    fail_to_write(path, error);
+    return NULL;
+}
+
+static bool link_draft(FILE *draft, const char *name)
+{
+    char handle[32];
+    snprintf(handle, sizeof handle, "/proc/self/fd/%d", fileno(draft));
+    return linkat(AT_FDCWD, handle, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+}
+
+static bool fill_file(int descriptor, Contents contents)
+{
+    if (!contents.draft)
+        return write_all(descriptor, contents.bytes, contents.size);
+    off_t offset = 0;
+    for (ssize_t sent = 1; sent != 0;)
+        if ((sent = sendfile(descriptor, fileno(contents.draft), &offset, READ_STEP)) < 0 && errno != EINTR)
+            return false;
+    return true;
+}
+
+// Writes a file beside `target`, and renames it to that. A draft is copied only where it cannot be given a name.
+static bool write_beside(const char *target, const char *path, Contents contents, Error *error)
+{
+    char *temporary = temporary_name(target, path, error);
     if (!temporary)
         return false;
-    int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    bool is_trial = !contents.bytes && !contents.draft,
+         is_linked = contents.draft && link_draft(contents.draft, temporary);
+    int descriptor =
+        is_linked ? dup(fileno(contents.draft)) : open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     bool done = descriptor >= 0;
     if (done) {
         struct stat earlier;
         if (stat(target, &earlier) == 0)
             fchmod(descriptor, earlier.st_mode & 0777);
-        done = !bytes || (write_all(descriptor, bytes, size) && fsync(descriptor) == 0);
+        done = is_trial || ((is_linked || fill_file(descriptor, contents)) && fsync(descriptor) == 0);
         done = close(descriptor) == 0 && done;
-        done = done && (!bytes || rename(temporary, target) == 0);
+        done = done && (is_trial || rename(temporary, target) == 0);
     }
     if (!done)
         fail_to_write(path, error);
-    if (descriptor >= 0 && !(done && bytes))
+    if ((descriptor >= 0 || is_linked) && (!done || is_trial))
         unlink(temporary);
     free(temporary);
+    return done;
+}
+
+// The file that would be replaced: a link's target, so that the link stays. Release it with free.
+static char *find_target(const char *path, Error *error)
+{
+    struct stat facts;
+    bool exists = stat(path, &facts) == 0;
+    if (exists && !S_ISREG(facts.st_mode)) {
+        set_error(error, STATUS_OUTPUT, "cannot write %s: it is %s", path,
+                  S_ISDIR(facts.st_mode) ? "a folder" : "not a plain file");
+        return NULL;
+    }
+    char *target = NULL;
+    if (exists ? access(path, W_OK) == 0 : errno == ENOENT && *path)
+        target = exists ? realpath(path, NULL) : strdup(path);
+    if (!target)
+        fail_to_write(path, error);
+    return target;
+}
+
+static bool replace_file(const char *path, Contents contents, Error *error)
+{
+    char *target = find_target(path, error);
+    bool done = target && write_beside(target, path, contents, error);
+    free(target);
     return done;
 }
 
 static bool write_or_check(const char *path, const void *bytes, size_t size, Error *error)
 {
     struct stat facts;
-    if (stat(path, &facts) != 0)
-        return errno == ENOENT && *path ? write_beside(path, path, bytes, size, error) : fail_to_write(path, error);
-    if (S_ISDIR(facts.st_mode))
-        return FAIL(error, STATUS_OUTPUT, "cannot write %s: it is a folder", path);
-    if (access(path, W_OK) != 0)
-        return fail_to_write(path, error);
-    if (!S_ISREG(facts.st_mode))
-        return !bytes || write_in_place(path, bytes, size, error);
-    char *target = realpath(path, NULL); // so that a link stays a link
-    bool done = target ? write_beside(target, path, bytes, size, error) : fail_to_write(path, error);
-    free(target);
-    return done;
+    if (stat(path, &facts) != 0 || S_ISREG(facts.st_mode) || S_ISDIR(facts.st_mode))
+        return replace_file(path, (Contents){bytes, size, NULL}, error);
+    return bytes ? write_in_place(path, bytes, size, error) : access(path, W_OK) == 0 || fail_to_write(path, error);
 }
 
 bool write_file(const char *path, const void *bytes, size_t size, Error *error)
@@ -128,6 +180,56 @@ bool write_file(const char *path, const void *bytes, size_t size, Error *error)
 }
 
 bool check_writable(const char *path, Error *error) { return write_or_check(path, NULL, 0, error); }
+
+// Some file systems, NFS among them, cannot make a file without a name, but can take its name away.
+static int open_nameless(const char *target, const char *path, Error *error)
+{
+    char *folder = path_beside(target, ".", error), *temporary = temporary_name(target, path, error);
+    int descriptor = folder ? open(folder, O_RDWR | O_TMPFILE | O_CLOEXEC, 0666) : -1;
+    if (descriptor < 0 && temporary && (descriptor = open(temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) >= 0)
+        unlink(temporary);
+    if (descriptor < 0)
+        fail_to_write(path, error);
+    free(folder);
+    free(temporary);
+    return descriptor;
+}
+
+bool open_draft(const char *path, Draft *draft, Error *error)
+{
+    *draft = (Draft){.path = format_text(error, "%s", path)};
+    char *target = draft->path ? find_target(path, error) : NULL;
+    int descriptor = target ? open_nameless(target, path, error) : -1;
+    free(target);
+    if (descriptor >= 0 && !(draft->stream = fdopen(descriptor, "wb"))) {
+        fail_to_write(path, error);
+        close(descriptor);
+    }
+    return draft->stream != NULL;
+}
+
+bool keep_draft(const Draft *draft, Error *error)
+{
+    return fflush(draft->stream) == 0 ? replace_file(draft->path, (Contents){.draft = draft->stream}, error)
+                                      : fail_to_write(draft->path, error);
+}
+
+void close_draft(Draft *draft)
+{
+    if (draft->stream)
+        fclose(draft->stream);
+    free(draft->path);
+    *draft = (Draft){0};
+}
+
+bool measure_file(const char *path, uint64_t *size, Error *error)
+{
+    struct stat facts;
+    if (stat(path, &facts) != 0 || access(path, R_OK) != 0)
+        return FAIL(error, STATUS_BAD_INPUT, "cannot open %s: %s", path, strerror(errno));
+    *size = (uint64_t)facts.st_size;
+    return S_ISREG(facts.st_mode) || FAIL(error, STATUS_BAD_INPUT, "cannot read %s: it is not a plain file", path);
+}
 
 bool file_exists(const char *path) { return access(path, F_OK) == 0; }
 

@@ -5,6 +5,8 @@
 #include "base/error.h"
 
 #include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
 
 // Release `bytes` with free. A zero byte follows the last one.
 typedef struct {
@@ -20,6 +22,21 @@ bool write_file(const char *path, const void *bytes, size_t size, Error *error);
 
 // Finds out what would stop write_file, short of a full disk, and changes nothing.
 bool check_writable(const char *path, Error *error);
+
+// A file that is written bit by bit. It has no name until it is kept, so nothing is left however the process ends.
+typedef struct {
+    FILE *stream;
+    char *path; // that it is meant for
+} Draft;
+
+// Close it whether or not this succeeds. A pipe or a device is refused.
+bool open_draft(const char *path, Draft *draft, Error *error);
+// Puts it at its path, as write_file would.
+bool keep_draft(const Draft *draft, Error *error);
+void close_draft(Draft *draft);
+
+// Refuses what is not a plain file that can be read.
+bool measure_file(const char *path, uint64_t *size, Error *error);
 
 bool file_exists(const char *path);
 
