@@ -1,22 +1,20 @@
 #include "image/exr.h"
 
-#include <ImfChannelList.h>
+#include "image/exr_support.h"
+
 #include <ImfFrameBuffer.h>
 #include <ImfInputFile.h>
-#include <ImfIntAttribute.h>
 #include <ImfOutputFile.h>
-#include <ImfStandardAttributes.h>
 #include <ImfStdIO.h>
-#include <ImfThreading.h>
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 #include <cstdlib>
-#include <mutex>
 #include <stdexcept>
 #include <utility>
 #include <vector>
+
+using namespace exr_support;
 
 namespace
 {
@@ -53,13 +51,7 @@ void decode(const char *bytes, size_t size, ExrFacts *facts, char *texels)
     facts->is_half = true;
     for (const std::string &name : names)
         facts->is_half &= header.channels()[name].type == Imf::HALF;
-    facts->has_chromaticities = Imf::hasChromaticities(header);
-    for (int k = 0; facts->has_chromaticities && k < 4; ++k) {
-        const Imf::Chromaticities &all = Imf::chromaticities(header);
-        const Imath::V2f points[] = {all.red, all.green, all.blue, all.white};
-        facts->chromaticities[k][0] = points[k].x;
-        facts->chromaticities[k][1] = points[k].y;
-    }
+    facts->has_chromaticities = read_chromaticities(header, facts->chromaticities);
     if (!texels)
         return;
     Imf::FrameBuffer buffer;
@@ -103,51 +95,6 @@ class MemoryStream : public Imf::OStream
     }
 };
 
-// OpenEXR has one pool of threads for the process. It is filled for a while, unless the program has filled it.
-class Workers
-{
-    static inline std::mutex turn;
-    const std::lock_guard<std::mutex> lock{turn};
-    const bool are_ours;
-
-  public:
-    explicit Workers(int count) : are_ours(count > 1 && Imf::globalThreadCount() == 0)
-    {
-        if (are_ours)
-            Imf::setGlobalThreadCount(count);
-    }
-    ~Workers()
-    {
-        if (are_ours)
-            Imf::setGlobalThreadCount(0);
-    }
-};
-
-void add_attribute(Imf::Header &header, const ExrAttribute &attribute)
-{
-    switch (attribute.kind) {
-    case EXR_TEXT: return header.insert(attribute.name, Imf::StringAttribute(attribute.text));
-    case EXR_INTEGER: return header.insert(attribute.name, Imf::IntAttribute(attribute.integer));
-    case EXR_NUMBER: return header.insert(attribute.name, Imf::FloatAttribute(attribute.number));
-    case EXR_MATRIX: return header.insert(attribute.name, Imf::M44fAttribute(Imath::M44f(attribute.matrix)));
-    }
-}
-
-Imf::Header make_header(const ExrPicture &picture)
-{
-    const Imath::Box2i window({picture.x, picture.y}, {picture.x + picture.width - 1, picture.y + picture.height - 1});
-    Imf::Header header(Imath::Box2i({0, 0}, {picture.full_width - 1, picture.full_height - 1}), window);
-    header.compression() = Imf::ZIP_COMPRESSION;
-    const auto xy = [&](int k) { return Imath::V2f(picture.chromaticities[k][0], picture.chromaticities[k][1]); };
-    Imf::addChromaticities(header, Imf::Chromaticities(xy(0), xy(1), xy(2), xy(3)));
-    for (size_t c = 0; c < picture.channel_count; ++c)
-        header.channels().insert(picture.channels[c].name,
-                                 Imf::Channel(picture.channels[c].is_half ? Imf::HALF : Imf::FLOAT));
-    for (size_t k = 0; k < picture.attribute_count; ++k)
-        add_attribute(header, picture.attributes[k]);
-    return header;
-}
-
 // `halves` keeps the values that have to be converted.
 Imf::FrameBuffer describe_rows(const ExrPicture &picture, int first, int count, std::vector<half> &halves)
 {
@@ -181,17 +128,6 @@ void encode(const ExrPicture &picture, MemoryStream &stream)
         const int count = std::min(step, picture.height - y);
         file.setFrameBuffer(describe_rows(picture, y, count, halves));
         file.writePixels(count);
-    }
-}
-
-template <typename Work> bool attempt(char *problem, Work work)
-{
-    try {
-        work();
-        return true;
-    } catch (const std::exception &exception) {
-        std::snprintf(problem, EXR_PROBLEM_SIZE, "%s", exception.what());
-        return false;
     }
 }
 

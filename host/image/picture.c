@@ -19,6 +19,14 @@ int find_channel(const Picture *picture, const char *name)
     return -1;
 }
 
+const ExrAttribute *find_attribute(const Picture *picture, const char *name)
+{
+    for (size_t k = 0; k < picture->attributes.count; ++k)
+        if (strcmp(picture->attributes.items[k].name, name) == 0)
+            return picture->attributes.items + k;
+    return NULL;
+}
+
 static bool add_attribute(Picture *picture, const char *name, ExrAttribute attribute, Error *error)
 {
     size_t length = strlen(name);
@@ -44,6 +52,12 @@ bool add_picture_text(Picture *picture, const char *name, const char *text, Erro
         return true;
     free(copy);
     return false;
+}
+
+bool copy_attribute(Picture *picture, const ExrAttribute *attribute, Error *error)
+{
+    return attribute->kind == EXR_TEXT ? add_picture_text(picture, attribute->name, attribute->text, error)
+                                       : add_attribute(picture, attribute->name, *attribute, error);
 }
 
 bool add_picture_integer(Picture *picture, const char *name, int32_t value, Error *error)

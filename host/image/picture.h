@@ -36,7 +36,11 @@ void free_picture(Picture *picture);
 // Its position in a pixel, or -1.
 int find_channel(const Picture *picture, const char *name);
 
+// NULL if it has none of that name.
+const ExrAttribute *find_attribute(const Picture *picture, const char *name);
+
 // These copy an attribute for an EXR's header, in place of any other of its name. A name has 1 to 255 bytes.
+bool copy_attribute(Picture *picture, const ExrAttribute *attribute, Error *error);
 bool add_picture_text(Picture *picture, const char *name, const char *text, Error *error);
 bool add_picture_integer(Picture *picture, const char *name, int32_t value, Error *error);
 bool add_picture_number(Picture *picture, const char *name, double value, Error *error);

@@ -109,7 +109,7 @@ Frame describe_frame(const Scene *scene, const Settings *settings, Vec3 origin)
     return frame;
 }
 
-static Transform sensor_response(const Scene *scene, const Settings *settings)
+Transform sensor_response(const Scene *scene, const Settings *settings)
 {
     Transform gain = scaling(vec_splat(exposure(scene, settings)));
     if (settings->white_temperature == 0)
@@ -135,6 +135,15 @@ bool describe_picture(const Scene *scene, const Settings *settings, const FilmLa
     return name_passes(scene, settings, film, picture, error);
 }
 
+float *develop_pixel(const FilmLayout *film, const Transform *response, const float *sums, double weight,
+                     float *channels)
+{
+    Float4 rgba = vec_float4(vec_scale(transform_vector(response, vec_load(sums + FILM_RGBA)), 1 / weight),
+                             sums[FILM_RGBA + 3] / weight);
+    memcpy(channels, &rgba, sizeof rgba);
+    return develop_passes(film, response, sums, weight, channels + 4);
+}
+
 // In place: a picture's pixel is never larger than a film's.
 void develop_film(const Scene *scene, const Settings *settings, const FilmLayout *film, float *sums, Picture *picture)
 {
@@ -142,10 +151,6 @@ void develop_film(const Scene *scene, const Settings *settings, const FilmLayout
     float *to = picture->values = sums;
     for (size_t i = 0; i < (size_t)film->width * film->height; ++i) {
         const float *from = sums + i * film->pixel_floats;
-        double weight = from[FILM_WEIGHT];
-        Float4 rgba = vec_float4(vec_scale(transform_vector(&response, vec_load(from + FILM_RGBA)), 1 / weight),
-                                 from[FILM_RGBA + 3] / weight);
-        memcpy(to, &rgba, sizeof rgba);
-        to = develop_passes(film, &response, from, weight, to + 4);
+        to = develop_pixel(film, &response, from, from[FILM_WEIGHT], to);
     }
 }

@@ -12,6 +12,13 @@ Frame describe_frame(const Scene *scene, const Settings *settings, Vec3 origin);
 bool describe_picture(const Scene *scene, const Settings *settings, const FilmLayout *film, Picture *picture,
                       Error *error);
 
+// From light to the picture's colour: the exposure and the white balance.
+Transform sensor_response(const Scene *scene, const Settings *settings);
+
+// Writes one pixel's channels, which may overlap its sums. Returns their end.
+float *develop_pixel(const FilmLayout *film, const Transform *response, const float *sums, double weight,
+                     float *channels);
+
 // Takes over `sums`, which has `pixel_floats` for each pixel.
 void develop_film(const Scene *scene, const Settings *settings, const FilmLayout *film, float *sums, Picture *picture);
 

@@ -23,18 +23,23 @@ static bool describe_shortcuts(const Settings *settings, Picture *picture, Error
             add_picture_number(picture, "tessera/aoDistance", settings->ao_distance, error));
 }
 
+bool describe_filtering(const Filter *filter, Picture *picture, Error *error)
+{
+    return add_picture_text(picture, "software", "Tessera " TESSERA_VERSION, error) &&
+           add_picture_text(picture, "tessera/filter", FILTER_NAMES[filter->kind], error) &&
+           add_picture_number(picture, "tessera/filterWidth", 2 * filter->radius[0], error);
+}
+
 static bool describe_settings(const Settings *settings, Picture *picture, Error *error)
 {
     char seed[16]; // as text, because the format's integers are signed
     snprintf(seed, sizeof seed, "%u", settings->seed);
 
-    return add_picture_text(picture, "software", "Tessera " TESSERA_VERSION, error) &&
+    return describe_filtering(&settings->filter, picture, error) &&
            add_picture_text(picture, "tessera/engine", ENGINE_NAMES[settings->engine], error) &&
            add_picture_integer(picture, "tessera/spp", (int32_t)settings->samples, error) &&
            add_picture_text(picture, "tessera/seed", seed, error) &&
            add_picture_integer(picture, "tessera/maxDepth", (int32_t)settings->max_depth, error) &&
-           add_picture_text(picture, "tessera/filter", FILTER_NAMES[settings->filter.kind], error) &&
-           add_picture_number(picture, "tessera/filterWidth", 2 * settings->filter.radius[0], error) &&
            add_picture_number(picture, "tessera/clampDirect", settings->clamp_direct, error) &&
            add_picture_number(picture, "tessera/clampIndirect", settings->clamp_indirect, error) &&
            add_picture_number(picture, "tessera/shadingSamples", settings->shading_samples, error) &&
