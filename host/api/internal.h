@@ -2,6 +2,7 @@
 #ifndef TESSERA_API_INTERNAL_H
 #define TESSERA_API_INTERNAL_H
 
+#include "base/file.h"
 #include "base/warnings.h"
 #include "image/picture.h"
 #include "render/clamping.h"
@@ -18,6 +19,7 @@ struct TesseraPicture {
     Picture picture;
     TesseraStats stats;
     ClampFigures clamping;
+    Draft sample_file;
     int64_t threads; // the options' limit, which holds for saving too
 };
 
@@ -27,6 +29,11 @@ TesseraStatus publish(const Error *outcome, TesseraError *error);
 bool check_options(const TesseraOptions *options, Error *error);
 bool apply_options(const TesseraOptions *options, const Scene *scene, Settings *settings, Error *error);
 Engine chosen_engine(const TesseraOptions *options, const Scene *scene);
+
+// `usual` is the one that they leave alone if they name none.
+Filter chosen_filter(const TesseraOptions *options, Filter usual);
+bool open_chosen_device(const TesseraOptions *options, Device *device, Error *error);
+Profile chosen_profile(const TesseraOptions *options, const Device *device);
 
 bool check_view(TesseraView view, double exposure, Error *error);
 

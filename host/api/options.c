@@ -191,6 +191,13 @@ Engine chosen_engine(const TesseraOptions *options, const Scene *scene)
                                                    : (Engine)(options->engine - TESSERA_PBRRAYTRACE);
 }
 
+Filter chosen_filter(const TesseraOptions *options, Filter usual)
+{
+    return options->filter == TESSERA_SCENE_FILTER
+               ? usual
+               : make_filter((FilterKind)(options->filter - TESSERA_BOX), options->filter_width);
+}
+
 bool apply_options(const TesseraOptions *options, const Scene *scene, Settings *settings, Error *error)
 {
     if (!check_options(options, error))
@@ -207,8 +214,7 @@ bool apply_options(const TesseraOptions *options, const Scene *scene, Settings *
     override(settings->lobe_limits + SCATTER_TRANSMISSION, options->max_transmission);
     settings->ao_factor = options->ao >= 0 ? options->ao : settings->ao_factor;
     settings->ao_distance = options->ao_distance >= 0 ? options->ao_distance : settings->ao_distance;
-    if (options->filter != TESSERA_SCENE_FILTER)
-        settings->filter = make_filter((FilterKind)(options->filter - TESSERA_BOX), options->filter_width);
+    settings->filter = chosen_filter(options, settings->filter);
     settings->clamp_direct = options->clamp_direct >= 0 ? options->clamp_direct : settings->clamp_direct;
     settings->clamp_indirect = options->clamp_indirect >= 0 ? options->clamp_indirect : settings->clamp_indirect;
     settings->shading_samples = options->shading_samples > 0 ? options->shading_samples : settings->shading_samples;
@@ -227,6 +233,11 @@ bool apply_options(const TesseraOptions *options, const Scene *scene, Settings *
         return FAIL(error, STATUS_BAD_OPTION,
                     "the micropolygon engines finish a bucket at a time, and cannot stop early: choose the engine "
                     "pbrraytrace or raytrace, or set time-limit to 0");
+    settings->sample_file = options->sample_file;
+    if (settings->sample_file && !engine_rasterizes(settings->engine))
+        return FAIL(error, STATUS_BAD_OPTION,
+                    "only the micropolygon engines keep their samples: for write-samples, choose the engine "
+                    "pbrmicropoly or micropoly");
     apply_raster_options(options, &settings->raster);
     settings->has_jitter &= !options->no_jitter;
     settings->is_transparent |= options->transparent;

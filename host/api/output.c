@@ -48,17 +48,56 @@ static bool warn_of_unused_view(const TesseraOptions *options, const char *const
     return !is_unused || warn_of_option(options, message, error);
 }
 
+static bool check_paths(const char *const *paths, size_t count, BitDepth depth, Error *error)
+{
+    for (size_t i = 0; i < count; ++i)
+        if (!check_picture_path(paths[i], depth, error))
+            return false;
+    return true;
+}
+
+static bool check_sample_path(const char *path, Error *error)
+{
+    Draft trial = {0};
+    bool is_sound = !path || open_draft(path, &trial, error);
+    close_draft(&trial);
+    return is_sound;
+}
+
+static void warn_of_unused_options(const TesseraOptions *options, const char *const *paths, size_t count,
+                                   BitDepth depth, Error *error)
+{
+    Error misfit = {0};
+    if (warn_of_unused_view(options, paths, count, depth, error) && !check_picture_depth(paths, count, depth, &misfit))
+        warn_of_option(options, misfit.message, error);
+}
+
 TesseraStatus tessera_check_outputs(const TesseraScene *scene, const TesseraOptions *options, const char *const *paths,
                                     size_t count, TesseraBitDepth depth, TesseraError *error)
 {
-    Error outcome = {0}, misfit = {0};
-    bool is_sound = true;
-    for (size_t i = 0; is_sound && i < count; ++i)
-        is_sound = check_picture_path(paths[i], (BitDepth)depth, &outcome);
-    if (is_sound && scene && check_sizes(&scene->scene, options, paths, count, &outcome))
-        is_sound = warn_of_unused_view(options, paths, count, (BitDepth)depth, &outcome);
-    if (is_sound && scene && !check_picture_depth(paths, count, (BitDepth)depth, &misfit))
-        warn_of_option(options, misfit.message, &outcome);
+    Error outcome = {0};
+    if (check_paths(paths, count, (BitDepth)depth, &outcome) && check_sample_path(options->sample_file, &outcome) &&
+        scene && check_sizes(&scene->scene, options, paths, count, &outcome))
+        warn_of_unused_options(options, paths, count, (BitDepth)depth, &outcome);
+    return publish(&outcome, error);
+}
+
+TesseraStatus tessera_check_merge_outputs(const TesseraOptions *options, const char *const *paths, size_t count,
+                                          TesseraBitDepth depth, TesseraError *error)
+{
+    Error outcome = {0};
+    if (check_paths(paths, count, (BitDepth)depth, &outcome))
+        warn_of_unused_options(options, paths, count, (BitDepth)depth, &outcome);
+    return publish(&outcome, error);
+}
+
+TesseraStatus tessera_save_samples(const TesseraPicture *picture, TesseraError *error)
+{
+    Error outcome = {0};
+    if (picture->sample_file.stream)
+        keep_draft(&picture->sample_file, &outcome);
+    else
+        set_error(&outcome, STATUS_BAD_OPTION, "there are no samples, since the render's options did not ask for them");
     return publish(&outcome, error);
 }
 

@@ -46,6 +46,7 @@ void tessera_free_picture(TesseraPicture *picture)
     if (picture) {
         free_picture(&picture->picture);
         free(picture->clamping.map);
+        close_draft(&picture->sample_file);
     }
     free(picture);
 }

@@ -31,7 +31,7 @@ TesseraStatus tessera_list_devices(TesseraDevice **devices, size_t *count, Tesse
     return publish(&outcome, error);
 }
 
-static bool open_chosen_device(const TesseraOptions *options, Device *device, Error *error)
+bool open_chosen_device(const TesseraOptions *options, Device *device, Error *error)
 {
     DeviceList list;
     size_t index = 0;
@@ -39,6 +39,12 @@ static bool open_chosen_device(const TesseraOptions *options, Device *device, Er
                 open_device(list.items + index, options->threads > 0 ? (uint32_t)options->threads : 0, device, error);
     free(list.items);
     return done;
+}
+
+Profile chosen_profile(const TesseraOptions *options, const Device *device)
+{
+    const Profile *wishes[] = {NULL, &CPU_PROFILE, &GPU_PROFILE};
+    return choose_profile(&device->facts, wishes[options->profile]);
 }
 
 static bool pass_progress(void *user, Stage stage, double done)
@@ -57,13 +63,13 @@ static void pass_notice(void *user, const char *message)
 static bool render_on(Device *device, const TesseraScene *scene, const Settings *settings, TesseraOptions options,
                       TesseraPicture *result, Error *error)
 {
-    const Profile *wishes[] = {NULL, &CPU_PROFILE, &GPU_PROFILE};
-    Profile profile = choose_profile(&device->facts, wishes[options.profile]);
+    Profile profile = chosen_profile(&options, device);
     RenderFigures figures;
     if (!render_scene(&scene->scene, settings, device, profile, (Progress){pass_progress, &options, pass_notice},
                       &result->picture, &figures, error))
         return false;
     result->clamping = figures.clamping;
+    result->sample_file = figures.sample_file;
     result->stats = (TesseraStats){
         .engine = ENGINE_NAMES[settings->engine],
         .profile = profile.name,

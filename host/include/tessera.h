@@ -27,7 +27,13 @@ typedef struct {
     char message[2048]; // starts with FILE:LINE: if a text file is at fault
 } TesseraError;
 
-typedef enum { TESSERA_BUILDING, TESSERA_COMPILING, TESSERA_RENDERING, TESSERA_DENOISING } TesseraStage;
+typedef enum {
+    TESSERA_BUILDING,
+    TESSERA_COMPILING,
+    TESSERA_RENDERING,
+    TESSERA_DENOISING,
+    TESSERA_MERGING
+} TesseraStage;
 typedef enum {
     TESSERA_SCENE_ENGINE,
     TESSERA_PBRRAYTRACE,
@@ -86,7 +92,8 @@ typedef struct {
     int64_t bucket;          // its side, in pixels
     TesseraShadeAt shade_at;
     bool trace_blur;
-    bool alpha_is_opacity; // for a shader that sets Af but not Of
+    bool alpha_is_opacity;   // for a shader that sets Af but not Of
+    const char *sample_file; // where tessera_save_samples is to put the samples, as a deep EXR; or NULL
 
     bool denoise; // with Open Image Denoise. The colour as it was rendered is then in noisy.R, .G and .B
 
@@ -140,7 +147,7 @@ typedef struct {
     uint64_t micropolygons, rediced_micropolygons; // the second counts what the geometry cache had to make again
     uint32_t wanted_samples; // `samples` is the most that a pixel got, which a noise or time limit can make fewer
     bool is_out_of_time;
-    uint64_t visibility_samples; // 0 unless a micropolygon engine rendered
+    uint64_t visibility_samples; // 0 unless a micropolygon engine rendered. Of a merge, those that it read
 } TesseraStats;
 
 typedef struct TesseraScene TesseraScene;
@@ -165,6 +172,13 @@ void tessera_free_scene(TesseraScene *scene);
 
 TesseraStatus tessera_render(const TesseraScene *scene, const TesseraOptions *options, TesseraPicture **picture,
                              TesseraError *error);
+
+// Joins the parts of one frame. Each file says what kind of part it is: sample files are composited by depth and
+// filtered, and any other file is refused. Of the options it takes the filter, which by default is the parts' own, the
+// view and the exposure, and all from `device` on.
+TesseraStatus tessera_merge(const char *const *parts, size_t count, const TesseraOptions *options,
+                            TesseraPicture **picture, TesseraError *error);
+
 TesseraStats tessera_picture_stats(const TesseraPicture *picture);
 void tessera_free_picture(TesseraPicture *picture);
 
@@ -182,6 +196,10 @@ TesseraStatus tessera_check_picture_path(const char *path, TesseraBitDepth depth
 TesseraStatus tessera_check_outputs(const TesseraScene *scene, const TesseraOptions *options, const char *const *paths,
                                     size_t count, TesseraBitDepth depth, TesseraError *error);
 
+// As that with a scene, for a merge. Only saving finds a size that a format cannot hold.
+TesseraStatus tessera_check_merge_outputs(const TesseraOptions *options, const char *const *paths, size_t count,
+                                          TesseraBitDepth depth, TesseraError *error);
+
 // Replaces the view and the exposure that the picture was rendered with, for the files that are saved from now on.
 TesseraStatus tessera_set_picture_view(TesseraPicture *picture, TesseraView view, double exposure, TesseraError *error);
 
@@ -189,6 +207,10 @@ TesseraStatus tessera_set_picture_view(TesseraPicture *picture, TesseraView view
 // at all.
 TesseraStatus tessera_save_picture(const TesseraPicture *picture, const char *path, TesseraBitDepth depth,
                                    TesseraError *error);
+
+// A render streams its samples to a file without a name, which goes when the picture is freed. This puts it at the
+// options' `sample_file`, whole or not at all.
+TesseraStatus tessera_save_samples(const TesseraPicture *picture, TesseraError *error);
 
 // A chart of the light that each indirect clamp would remove and the noise that it would leave, beside a map of the
 // light that was removed. It takes a picture's name and format.

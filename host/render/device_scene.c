@@ -73,6 +73,7 @@ bool pack_scene(const Scene *scene, const Settings *settings, Device *device, Pr
     if (done) {
         end_shaders(&packer);
         result->shading = heap_header(&result->heap)->shading;
+        result->has_see_through = heap_header(&result->heap)->has_see_through;
         result->features = packer.features;
     }
     done = done && !packer_failed(&packer);

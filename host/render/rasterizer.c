@@ -13,7 +13,8 @@ typedef struct {
     PointCache cache;
     Gatherer gatherer;
     Buffer layers, samples, clears, lists[2];
-    uint32_t bucket_side;
+    SampleWriter *writer;
+    uint32_t bucket_width, bucket_height;
     Bucket bucket;
     Buffer list, next; // of this round, which is none in the first, and of the next
 } Rasterizer;
@@ -53,9 +54,11 @@ static bool create_buckets(Rasterizer *r, uint32_t wished_side)
     size_t wanted =
         wished_side ? (size_t)wished_side * wished_side * pixel_samples(r)
                     : (size_t)BUCKET_WAVES * SEGMENT_PATHS * profile->segments_per_unit * device->facts.compute_units;
-    r->bucket_side = (uint32_t)most(sqrt((double)smaller(wanted, most_samples) / (double)pixel_samples(r)), 1);
+    size_t side = (size_t)most(sqrt((double)smaller(wanted, most_samples) / (double)pixel_samples(r)), 1);
+    r->bucket_height = (uint32_t)(r->writer ? smaller(side, r->writer->most_rows) : side);
+    r->bucket_width = (uint32_t)(side * side / r->bucket_height);
     Bucket area = sampled_area(&r->gatherer);
-    size_t count = smaller(r->bucket_side, area.width) * smaller(r->bucket_side, area.height) * pixel_samples(r);
+    size_t count = smaller(r->bucket_width, area.width) * smaller(r->bucket_height, area.height) * pixel_samples(r);
     const char *purpose = "a bucket's samples";
     return create_buffer(device, count * sizeof(SampleLayer), NULL, purpose, &r->layers, error) &&
            create_buffer(device, count * record_bytes, NULL, purpose, &r->samples, error) &&
@@ -142,6 +145,21 @@ static bool take_round(Rasterizer *r, uint32_t count)
            report_progress(cache->progress, STAGE_RENDERING, cache->done, r->wave.error);
 }
 
+// Collapsing a sample that has missed adds the background, so on a blank record it gives that alone.
+static bool write_bucket(Rasterizer *r)
+{
+    Device *device = r->wave.scene->device;
+    Error *error = r->wave.error;
+    uint32_t veiled = 0;
+    r->list = r->lists[0];
+    r->next = r->lists[1];
+    return take_samples(r->writer, r->bucket, r->samples, error) &&
+           take_clearness(r->writer, r->layers, r->clears, r->list, &veiled, error) &&
+           (!veiled || (clear_buffer(device, r->samples, error) && collapse(r, 0, veiled) &&
+                        take_backdrops(r->writer, r->samples, error))) &&
+           finish_bucket(r->writer, error);
+}
+
 static bool render_bucket(Rasterizer *r)
 {
     uint32_t count = (uint32_t)(pixel_samples(r) * r->bucket.width * r->bucket.height);
@@ -152,17 +170,18 @@ static bool render_bucket(Rasterizer *r)
         if (!take_round(r, count))
             return false;
     }
-    return gather_bucket(&r->gatherer, r->wave.frame_buffer, r->samples, r->bucket, r->wave.error);
+    return gather_bucket(&r->gatherer, r->wave.frame_buffer, r->samples, r->bucket, r->wave.error) &&
+           (!r->writer || write_bucket(r));
 }
 
 // They lie where they would in the full frame, so that a crop adds up its samples in the same order.
 static bool render_buckets(Rasterizer *r, uint64_t total_samples)
 {
     Bucket area = sampled_area(&r->gatherer), crop = r->gatherer.crop;
-    int side = (int)r->bucket_side;
-    for (int y = area.y - crop.y % side; y < area.y + (int)area.height; y += side) {
-        for (int x = area.x - crop.x % side; x < area.x + (int)area.width; x += side) {
-            r->bucket = overlap_of((Bucket){x, y, r->bucket_side, r->bucket_side}, area);
+    int width = (int)r->bucket_width, height = (int)r->bucket_height;
+    for (int y = area.y - crop.y % height; y < area.y + (int)area.height; y += height) {
+        for (int x = area.x - crop.x % width; x < area.x + (int)area.width; x += width) {
+            r->bucket = overlap_of((Bucket){x, y, r->bucket_width, r->bucket_height}, area);
             r->cache.done = (double)r->wave.counts->visibility_samples / (double)total_samples;
             if (!render_bucket(r))
                 return false;
@@ -171,18 +190,18 @@ static bool render_buckets(Rasterizer *r, uint64_t total_samples)
     return true;
 }
 
-bool rasterize(DeviceScene *scene, const Frame *frame, const Settings *settings, Progress progress, float *sums,
-               PathCounts *counts, Error *error)
+bool rasterize(DeviceScene *scene, const Frame *frame, const Settings *settings, SampleWriter *writer,
+               Progress progress, float *sums, PathCounts *counts, Error *error)
 {
-    Rasterizer r = {0};
+    Rasterizer r = {.writer = writer};
     Device *device = scene->device;
     *counts = (PathCounts){.samples = frame->raster.side * frame->raster.side};
     bool done = open_gatherer(scene, frame, &settings->filter, &r.gatherer, error);
     Bucket area = sampled_area(&r.gatherer);
     uint64_t samples = (uint64_t)area.width * area.height * counts->samples;
     uint64_t paths = larger(samples, (size_t)area.width * area.height * frame->raster.ray_samples);
-    done = done && open_wave(scene, frame, paths, counts, &r.wave, error) &&
-           create_buckets(&r, settings->raster.bucket) &&
+    done = done && (!writer || start_samples(writer, scene, frame, area, error)) &&
+           open_wave(scene, frame, paths, counts, &r.wave, error) && create_buckets(&r, settings->raster.bucket) &&
            open_point_cache(&r.wave, room_left(device), samples, progress, &r.cache) &&
            write_buffer(device, r.wave.frame_buffer, &r.wave.frame, sizeof r.wave.frame, error) &&
            render_buckets(&r, samples) && read_buffer(device, r.gatherer.film, sums, r.gatherer.film.size, error) &&

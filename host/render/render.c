@@ -43,13 +43,17 @@ static bool trace_centres(const Scene *scene, const Settings *settings, DeviceSc
 }
 
 static bool fill_film(const Scene *scene, const Settings *settings, DeviceScene *packed, Frame frame, Progress progress,
-                      float *sums, PathCounts *counts, Error *error)
+                      float *sums, RenderFigures *figures, Error *error)
 {
     Sampling sampling = {settings->samples, settings->noise, settings->time_limit, settings->width, settings->height};
     if (!engine_rasterizes(settings->engine))
-        return trace_paths(packed, frame, sampling, progress, sums, counts, error);
+        return trace_paths(packed, frame, sampling, progress, sums, &figures->counts, error);
     describe_raster_frame(scene, settings, &frame);
-    return rasterize(packed, &frame, settings, progress, sums, counts, error);
+    SampleWriter writer = {.scene = scene, .settings = settings, .draft = &figures->sample_file};
+    bool done = rasterize(packed, &frame, settings, settings->sample_file ? &writer : NULL, progress, sums,
+                          &figures->counts, error);
+    close_sample_writer(&writer);
+    return done;
 }
 
 static bool expose(const Scene *scene, const Settings *settings, DeviceScene *packed, Progress progress,
@@ -58,7 +62,7 @@ static bool expose(const Scene *scene, const Settings *settings, DeviceScene *pa
     Frame frame = describe_frame(scene, settings, packed->origin);
     float *sums = ALLOCATE(float, (size_t)frame.film.width *frame.film.height *frame.film.pixel_floats, error);
     if (!sums || !describe_picture(scene, settings, &frame.film, picture, error) ||
-        !fill_film(scene, settings, packed, frame, progress, sums, &figures->counts, error) ||
+        !fill_film(scene, settings, packed, frame, progress, sums, figures, error) ||
         !trace_centres(scene, settings, packed, progress, &frame.film, sums, error) ||
         !measure_clamping(&frame.film, sums, settings->reports_clamp, &figures->clamping, error)) {
         free(sums);
@@ -109,6 +113,8 @@ bool render_scene(const Scene *scene, const Settings *settings, Device *device, 
     figures->render_seconds = lap(&mark);
     figures->rediced_micropolygons = packed.cache.micropolygons;
     figures->kernels_compiled = packed.kernels_compiled;
+    if (!done)
+        close_draft(&figures->sample_file);
     free_device_scene(&packed);
     return done;
 }

@@ -72,6 +72,7 @@ typedef struct {
     uint32_t passes;                                    // a bit for each PASS_ kind before PASS_EXPORT
     ExportPass exports[MAX_EXPORT_PASSES];
     uint32_t export_count;
+    const char *sample_file; // where a micropolygon engine's samples are to go, or NULL
 } Settings;
 
 // pbrt's, but for the filter.

@@ -14,14 +14,8 @@ TesseraOptions test_options(int64_t samples)
     return options;
 }
 
-Shot shoot_file(const char *path, TesseraOptions options)
+Shot take_shot(TesseraPicture *picture)
 {
-    TesseraError error;
-    TesseraScene *scene = NULL;
-    TesseraPicture *picture = NULL;
-    if (tessera_load_scene(path, &options, &scene, &error) != TESSERA_OK ||
-        tessera_render(scene, &options, &picture, &error) != TESSERA_OK)
-        fail_msg("%s", error.message);
     Shot shot = {.stats = tessera_picture_stats(picture)};
     const float *values = tessera_picture_channel(picture, "R", &shot.stride);
     shot.pixels = (size_t)shot.stats.width * shot.stats.height;
@@ -31,10 +25,22 @@ Shot shoot_file(const char *path, TesseraOptions options)
     for (size_t k = 0; k < shot.stride; ++k)
         shot.names[k] = text("%s", picture->picture.channels[k].name);
     tessera_free_picture(picture);
-    tessera_free_scene(scene);
     for (size_t i = 0; i < shot.pixels * shot.stride; ++i)
         assert_true(isfinite(shot.values[i]));
     return shot;
+}
+
+Shot shoot_file(const char *path, TesseraOptions options)
+{
+    TesseraError error;
+    TesseraScene *scene = NULL;
+    TesseraPicture *picture = NULL;
+    if (tessera_load_scene(path, &options, &scene, &error) != TESSERA_OK ||
+        tessera_render(scene, &options, &picture, &error) != TESSERA_OK ||
+        (options.sample_file && tessera_save_samples(picture, &error) != TESSERA_OK))
+        fail_msg("%s", error.message);
+    tessera_free_scene(scene);
+    return take_shot(picture);
 }
 
 Shot shoot_with(const char *scene, TesseraOptions options)

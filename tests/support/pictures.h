@@ -32,6 +32,9 @@ typedef struct {
 // 32 x 32 pixels, a box filter, and no warning allowed.
 TesseraOptions test_options(int64_t samples);
 
+// Frees the picture.
+Shot take_shot(TesseraPicture *picture);
+
 Shot shoot_with(const char *scene, TesseraOptions options);
 Shot shoot(const char *scene, int64_t samples);
 Shot shoot_file(const char *path, TesseraOptions options);
