@@ -156,7 +156,7 @@ typedef enum {
     BIT_DEPTH,
     EXPOSURE,
     VIEW,
-    RESOLUTION,
+    RESOLUTION, // from here to DENOISE, `merge` takes only the filter
     SAMPLES,
     NOISE,
     TIME_LIMIT,
@@ -181,6 +181,7 @@ typedef enum {
     NO_JITTER,
     TRACE_BLUR,
     BUCKET,
+    WRITE_SAMPLES,
     SHADING_SAMPLES,
     GEOMETRY_CACHE,
     ALL_LIGHTS,
@@ -240,6 +241,7 @@ static const struct {
     [NO_JITTER] = {"no-jitter", NULL, "put samples at the centres of pixels, or of sub-pixels"},
     [TRACE_BLUR] = {"trace-blur", NULL, "micropolygon engines: spread shading's rays over the shutter"},
     [BUCKET] = {"bucket", "N", "micropolygon engines: a bucket's side in pixels (what is fastest)"},
+    [WRITE_SAMPLES] = {"write-samples", "FILE", "micropolygon engines: save the unfiltered samples as a deep EXR"},
     [SHADING_SAMPLES] = {"shading-samples", "X", "micropolygons, and so shading points, in a pixel's area (1)"},
     [GEOMETRY_CACHE] = {"geometry-cache", "SIZE",
                         "most memory for diced geometry, as 512M or 8G (what fits the device)"},
@@ -296,6 +298,7 @@ static bool set_option(Job *job, Option option, const char *text)
     case NO_JITTER: return options->no_jitter = true;
     case TRACE_BLUR: return options->trace_blur = true;
     case BUCKET: return parse_whole(text, &options->bucket);
+    case WRITE_SAMPLES: return *(options->sample_file = text);
     case SHADING_SAMPLES: return parse_numbers(text, "", false, &options->shading_samples, 1);
     case GEOMETRY_CACHE: return set_geometry_cache(job, text);
     case ALL_LIGHTS: return options->all_lights = true;
@@ -316,13 +319,25 @@ static bool set_option(Job *job, Option option, const char *text)
     }
 }
 
-void print_options(void)
+static bool is_merge(const Job *job) { return strcmp(job->command, "merge") == 0; }
+
+static bool takes_option(const Job *job, Option option)
+{
+    return !is_merge(job) || option <= VIEW || option == FILTER || option >= DEVICE;
+}
+
+void print_options(const Job *job)
 {
     enum { COLUMN = 30 };
     for (int i = 0; i < OPTION_COUNT; ++i) {
+        if (!takes_option(job, (Option)i))
+            continue;
+        // A merge has no scene, so these two lack the defaults that end their help.
+        const char *help = OPTIONS[i].help,
+                   *end = is_merge(job) && (i == OUTPUT || i == FILTER) ? strrchr(help, '(') - 1 : strchr(help, '\0');
         int length = printf("  --%s %s", OPTIONS[i].name, OPTIONS[i].value ? OPTIONS[i].value : "");
-        printf("%s%*s%s\n", length < COLUMN ? "" : "\n", length < COLUMN ? COLUMN - length : COLUMN, "",
-               OPTIONS[i].help);
+        printf("%s%*s%.*s\n", length < COLUMN ? "" : "\n", length < COLUMN ? COLUMN - length : COLUMN, "",
+               (int)(end - help), help);
     }
 }
 
@@ -339,7 +354,7 @@ int parse_job(int count, char **arguments, Job *job)
 {
     enum { FIRST_CODE = 256 };
     const char *command = arguments[0];
-    *job = (Job){.options = tessera_default_options()};
+    *job = (Job){.command = command, .options = tessera_default_options()};
     job->options.on_warning = print_warning;
     respell_mental_ray_options(count, arguments);
     struct option table[OPTION_COUNT + 1] = {{0}};
@@ -354,15 +369,18 @@ int parse_job(int count, char **arguments, Job *job)
                        ? refuse_usage(command, "there is no option -%c", optopt)
                        : refuse_usage(command, "there is no option %s", arguments[optind - 1]);
         Option option = code == 'o' ? OUTPUT : code == 'h' ? HELP : (Option)(code - FIRST_CODE);
+        if (!takes_option(job, option))
+            return refuse_usage(command, "--%s is an option of render, not of %s", OPTIONS[option].name, command);
         if (!set_option(job, option, optarg))
             return refuse_usage(command, "--%s cannot be \"%s\"; it takes %s: %s", OPTIONS[option].name, optarg,
                                 OPTIONS[option].value, OPTIONS[option].help);
     }
     if (job->wants_help)
         return TESSERA_OK;
-    if (count - optind != 1)
+    if (!is_merge(job) && count - optind != 1)
         return refuse_usage(command, "%s takes one scene, but was given %d", command, count - optind);
-    job->scene = arguments[optind];
+    job->inputs = (const char *const *)arguments + optind;
+    job->input_count = (size_t)(count - optind);
     TesseraError error;
     return report(tessera_check_options(&job->options, &error), &error);
 }

@@ -1,4 +1,4 @@
-// The command lines of `render` and `check`.
+// The command lines of `render`, `check` and `merge`.
 #ifndef TESSERA_TOOLS_TESSERA_ARGUMENTS_H
 #define TESSERA_TOOLS_TESSERA_ARGUMENTS_H
 
@@ -7,7 +7,9 @@
 enum { MAX_OUTPUTS = 32 };
 
 typedef struct {
-    const char *scene;
+    const char *command;
+    const char *const *inputs; // one scene, or the parts to merge
+    size_t input_count;
     TesseraOptions options;
     const char *outputs[MAX_OUTPUTS];
     size_t output_count;
@@ -19,6 +21,7 @@ typedef struct {
 // `arguments[0]` is the command's name. Says what is wrong, if anything, and returns the exit status.
 int parse_job(int count, char **arguments, Job *job);
 
-void print_options(void);
+// Those that the job's command takes.
+void print_options(const Job *job);
 
 #endif

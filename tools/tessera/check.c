@@ -47,7 +47,7 @@ int check_command(int count, char **arguments)
     job.options.user = &warnings;
     TesseraError error;
     TesseraScene *scene = NULL;
-    status = report(tessera_load_scene(job.scene, &job.options, &scene, &error), &error);
+    status = report(tessera_load_scene(job.inputs[0], &job.options, &scene, &error), &error);
     if (status == TESSERA_OK && !job.is_quiet)
         print_contents(tessera_scene_contents(scene), warnings);
     tessera_free_scene(scene);

@@ -23,7 +23,7 @@ static int bar_columns(void)
 
 bool draw_progress(void *user, TesseraStage stage, double share_done)
 {
-    static const char *const names[] = {"Building the scene", "Compiling kernels", "Rendering", "Denoising"};
+    static const char *const names[] = {"Building the scene", "Compiling kernels", "Rendering", "Denoising", "Merging"};
     static const char full[] = "##################################################";
     ProgressBar *bar = user;
     double now = seconds_now();
