@@ -166,5 +166,17 @@ static void a_cache_that_is_large_enough_is_not_used(void **state)
     assert_refused(VIEW LIGHTS HUT, options, "raise it");
 }
 
-RUN_TESTS(TEST(paths_wait_for_their_grids), TEST(moving_grids_wait_too), TEST(shaders_send_rays_among_absent_grids),
-          TEST(a_small_device_gets_a_cache_in_several_banks), TEST(a_cache_that_is_large_enough_is_not_used))
+static void buckets_draw_on_the_cache(void **state)
+{
+    TesseraOptions options = scene_options();
+    options.engine = TESSERA_PBRMICROPOLY;
+    options.samples_collect = options.ray_samples = 2;
+    options.bucket = 9;
+    options.trace_blur = true;
+    compare(VIEW LIGHTS FLOOR AT(-.7, 0, CAGE "\"vector3 velocity\" [1 0 0] \"float alpha\" .5") MIRROR AT(.7, 0, CAGE),
+            options);
+}
+
+RUN_TESTS(TEST(buckets_draw_on_the_cache), TEST(paths_wait_for_their_grids), TEST(moving_grids_wait_too),
+          TEST(shaders_send_rays_among_absent_grids), TEST(a_small_device_gets_a_cache_in_several_banks),
+          TEST(a_cache_that_is_large_enough_is_not_used))

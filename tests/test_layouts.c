@@ -1,5 +1,6 @@
 // Host and kernels must agree on every struct in kernels/shared.
 #include "device/source.h"
+#include "shared/buckets.h"
 #include "shared/frame.h"
 #include "shared/grids.h"
 #include "shared/motion.h"
@@ -30,7 +31,8 @@
     X(Instance, root_step) X(TriangleLight, track) X(TrackLeg, outer) X(NodeDrift, planes) X(StrandPiece, strand) \
     X(StrandLeaf, pieces) X(Grid, blocks) X(Grid, is_turned) X(BlockBoxes, planes) X(GridLayout, size) \
     X(DicedPoint, vertices) X(SegmentState, wishes) X(FilterTable, offsets) X(PixelSpread, alpha_squares) \
-    X(TileNoise, has_black)
+    X(TileNoise, has_black) X(Raster, shading_samples) X(Frame, raster) X(Bucket, height) X(SampleLayer, weights) \
+    X(Point, kind) X(RasterCounts, unfinished) X(FilterCurves, weights) X(Surface, cell) X(Instance, shading_samples)
 // clang-format on
 
 #define ON_HOST(Type, field) {#Type, #field, sizeof(Type), offsetof(Type, field)},

@@ -102,7 +102,10 @@ static bool shade_points(PointCache *cache, uint32_t first, uint32_t count, uint
     bool blurs = wave->scene->programs[PROGRAM_BLURRING].kernel_count;
     cache->base = first;
     wave->frame.run = (Run){.pixel_count = count};
-    return trace_samples(wave, (RunEnds){generate, retire, blurs ? blur_rays : NULL, cache}, 0, paths);
+    RunEnds ends = {generate, retire, blurs ? blur_rays : NULL, cache};
+    // One path finds most of the mirrors.
+    uint32_t scouts = wave->frame.raster.may_be_sharp ? 1 : paths;
+    return trace_samples(wave, ends, 0, scouts) && trace_samples(wave, ends, scouts, paths);
 }
 
 bool shade_new_points(PointCache *cache)

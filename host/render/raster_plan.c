@@ -33,6 +33,16 @@ static bool fog_reads_messages(const Scene *scene)
     return false;
 }
 
+static bool may_have_mirrors(const Scene *scene, const Settings *settings)
+{
+    for (size_t i = 0; i < scene->materials.count; ++i) {
+        uint32_t kind = scene->materials.items[i].parameters.kind;
+        if (kind != MATERIAL_DIFFUSE && (kind != MATERIAL_SHADER || !engine_is_classic(settings->engine)))
+            return true;
+    }
+    return false;
+}
+
 void describe_raster_frame(const Scene *scene, const Settings *settings, Frame *frame)
 {
     const RasterSettings *given = &settings->raster;
@@ -53,6 +63,7 @@ void describe_raster_frame(const Scene *scene, const Settings *settings, Frame *
                  .fog_place = !scene->fog                 ? FOG_NOWHERE
                               : fog_reads_messages(scene) ? FOG_AT_POINTS
                                                           : FOG_AT_COLLAPSE,
+                 .may_be_sharp = may_have_mirrors(scene, settings),
                  .shading_samples = (float)settings->shading_samples};
     // No further samples smooth what a point finds.
     frame->texture_sharpness = 1;

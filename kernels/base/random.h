@@ -71,6 +71,14 @@ INLINE float random1(Sequence sequence, uint stream, uint counter)
     return to_unit_interval(reverse_bits(x));
 }
 
+// The first of `count` indices for one place of 8 x 8 that share a sequence. Neighbours get runs that are stratified
+// together, after Ahmed and Wonka's "Screen-Space Blue-Noise Diffusion of Monte Carlo Sampling Error".
+INLINE uint index_in_block(uint2 place, uint count)
+{
+    place = (place & 1U) | (place & 2U) << 1 | (place & 4U) << 2;
+    return (place.x | place.y << 1) << (32 - clz(count - 1));
+}
+
 // Unstratified numbers, for walks of unknown length.
 INLINE float next_random(uint *state)
 {

@@ -152,7 +152,7 @@ INLINE float3 thin_out(Heap heap, global const Frame *frame, int4 area, uint sam
     if (chance >= 1 || chance == 0 || !hit_curve(heap, hit))
         return clear;
     SampleSite site = sample_site(heap, frame, area, sample);
-    uint state = site.key + hash32(site.cell + hash32(as_uint(hit.t)));
+    uint state = site.key + hash32(site.index + hash32(as_uint(hit.t)));
     return keep_if(clear / chance, next_random(&state) < chance);
 }
 

@@ -4,6 +4,12 @@
 #include "raster/records.h"
 #include "trace/ray.h"
 
+// A point that an earlier run has found too sharp to share needs no more.
+INLINE uint paths_wanted(global const Frame *frame, global const Point *point, global const float *record)
+{
+    return frame->run.first_sample && record[frame->film.pixel_floats + TAIL_SHARP] > 0 ? 0 : point->paths;
+}
+
 INLINE void start_at_point(Segment segment, global const Frame *frame, global float4 *slots, global const Point *point,
                            global const float *record, uint index, uint sample, uint turn)
 {
@@ -42,7 +48,7 @@ STAGE generate_at_points(WAVE_PARAMETERS, global const Frame *restrict frame, gl
             uint sample = segment_sample(started + k);
             uint2 place = locate_group(frame, sample / frame->run.group_size);
             uint number = base + place.x, turn = place.y + sample % frame->run.group_size;
-            if (turn >= points[number].paths)
+            if (turn >= paths_wanted(frame, points + number, record_at(frame, values, number)))
                 continue;
             uint index = state->queues[QUEUE_FREE][idle - 1 - group_add(&used, 1)];
             start_at_point(segment, frame, slots, points + number, record_at(frame, values, number), index, sample,
@@ -72,7 +78,7 @@ INLINE void retire_to_point(global const Frame *frame, global const float4 *slot
     Group samples = {frame,
                      slots,
                      group * frame->run.group_size,
-                     min(sub_sat(point->paths, first_turn), frame->run.group_size),
+                     min(sub_sat(paths_wanted(frame, point, record), first_turn), frame->run.group_size),
                      {0}};
     if (point->kind == POINT_FOG) { // its clamps come with the whole sample's
         if (samples.count) {

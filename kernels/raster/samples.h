@@ -25,7 +25,7 @@ INLINE uint own_sample(global const uint *list, uint first, uint k)
 
 typedef struct {
     float2 pixel, offset; // the pixel's corner, and the way from there
-    uint key, cell;       // of the pixel, and in it
+    uint key, index;      // of its sequence, and in it
     float3 lens_and_time;
 } SampleSite;
 
@@ -33,12 +33,14 @@ INLINE SampleSite sample_site(Heap heap, global const Frame *frame, int4 area, u
 {
     uint side = frame->raster.side, rank = sample / (side * side), cell = sample - rank * side * side;
     int2 pixel = area.xy + (int2)((int)(rank % (uint)area.z), (int)(rank / (uint)area.z));
-    uint key = hash32(hash32((uint)pixel.y * 0x10400U + (uint)pixel.x) + hash32(frame->seed + 1));
-    float8 u = random8(heap, (Sequence){key, reverse_bits(cell)}, STREAM_CAMERA, 0);
+    // Blocks of 8 x 8 pixels share out one sequence, so that their noise cancels under the filter.
+    uint key = hash32(hash32((uint)(pixel.y >> 3) * 0x10400U + (uint)(pixel.x >> 3)) + hash32(frame->seed + 1));
+    uint index = index_in_block(as_uint2(pixel), side * side) + cell;
+    float8 u = random8(heap, (Sequence){key, reverse_bits(index)}, STREAM_CAMERA, 0);
     // A hair off the centre, since a sample exactly on an edge would take the faces on both sides as two layers.
     float2 jitter = frame->raster.has_jitter ? u.s45 : 0.5F + (float2)(1e-3F, 3.7e-4F) * (float)side;
     float2 offset = ((float2)((float)(int)(cell % side), (float)(int)(cell / side)) + jitter) / (float)(int)side;
-    return (SampleSite){convert_float2(pixel), offset, key, cell, u.s012};
+    return (SampleSite){convert_float2(pixel), offset, key, index, u.s012};
 }
 
 INLINE Ray sample_ray(Heap heap, global const Frame *frame, SampleSite site)
@@ -64,7 +66,7 @@ INLINE Point own_point(SampleSite site, Ray ray, Hit hit, float width, uint path
                    0,
                    {words.x, words.y, words.z, words.w},
                    hash32(site.key + kind),
-                   site.cell * paths,
+                   site.index * paths,
                    paths,
                    kind};
 }

@@ -2,6 +2,7 @@
 #ifndef KERNELS_RASTER_VERTICES_H
 #define KERNELS_RASTER_VERTICES_H
 
+#include "base/random.h"
 #include "raster/round_sheets.h"
 #include "shared/materials.h"
 
@@ -96,13 +97,6 @@ INLINE uint paths_at(Heap heap, global const Frame *frame, global const Surface 
                                                                : frame->raster.ray_samples;
 }
 
-// The low bits of two numbers, taking turns.
-INLINE uint interleave3(uint2 v)
-{
-    v = (v & 1U) | (v & 2U) << 1 | (v & 4U) << 2;
-    return v.x | v.y << 1;
-}
-
 // Blocks of 8 x 8 vertices share out one sequence, so that their noise cancels where blur or a filter mixes them. It
 // depends on no address of the BVH's, which would change with the device and the geometry cache.
 INLINE void set_sequence(Heap heap, global const Frame *frame, Hit hit, const Lattice *lattice, uint2 vertex,
@@ -110,7 +104,7 @@ INLINE void set_sequence(Heap heap, global const Frame *frame, Hit hit, const La
 {
     uint2 face = hit_face(heap, hit);
     uint part = hit_triangle(hit) ? 0 : hit_grid(heap, hit) ? BVH_RECORD(heap, Grid, hit.leaf)->number : hit.lane;
-    uint stride = 1U << (32 - clz(point->paths - 1)), shift = stride > 1024 ? 0 : 3;
+    uint shift = point->paths > 1024 ? 0 : 3;
     const uint words[] = {face.x,
                           face.y,
                           part,
@@ -124,7 +118,7 @@ INLINE void set_sequence(Heap heap, global const Frame *frame, Hit hit, const La
     point->key = frame->seed;
     for (uint k = 0; k < sizeof words / sizeof *words; ++k)
         point->key = hash32(point->key + words[k] + 1);
-    point->first_index = shift ? interleave3(vertex) * stride : 0;
+    point->first_index = shift ? index_in_block(vertex, point->paths) : 0;
 }
 
 // `vertex` is its place, column and row. The point depends only on what tells the vertex from others, never on the

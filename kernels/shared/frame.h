@@ -139,8 +139,9 @@ typedef struct {
     u32 cover_field;                    // in a slot: what the point's surface lets through
     u32 record_floats, table_mask;      // see shared/buckets.h
     u32 is_classic, has_clamps, alpha_is_opacity, fog_place;
+    u32 may_be_sharp;
     float shading_samples;
-    u32 padding[2];
+    u32 padding;
 } Raster;
 
 typedef struct {
