@@ -4,6 +4,7 @@
 #include "shared/frame.h"
 #include "shared/grids.h"
 #include "shared/motion.h"
+#include "shared/shadow_maps.h"
 #include "shared/strands.h"
 #include "shared/wave.h"
 #include "support/rig.h"
@@ -32,7 +33,8 @@
     X(StrandLeaf, pieces) X(Grid, blocks) X(Grid, is_turned) X(BlockBoxes, planes) X(GridLayout, size) \
     X(DicedPoint, vertices) X(SegmentState, wishes) X(FilterTable, offsets) X(PixelSpread, alpha_squares) \
     X(TileNoise, has_black) X(Raster, shading_samples) X(Frame, raster) X(Bucket, height) X(SampleLayer, weights) \
-    X(Point, kind) X(RasterCounts, unfinished) X(FilterCurves, weights) X(Surface, cell) X(Instance, shading_samples)
+    X(Point, kind) X(RasterCounts, unfinished) X(FilterCurves, weights) X(Surface, cell) X(Instance, shading_samples) \
+    X(ShadowMap, units) X(TileKey, map)
 // clang-format on
 
 #define ON_HOST(Type, field) {#Type, #field, sizeof(Type), offsetof(Type, field)},

@@ -80,6 +80,8 @@ bool pack_scene(const Scene *scene, const Settings *settings, Device *device, Pr
     size_t before_bvh = result->heap.size;
     done = done && pack_grids(&packer) && pack_strands(&packer) && pack_deforming_meshes(&packer) &&
            build_bvh(&packer.layout, profile.nodes, &result->heap, error);
+    if (done)
+        bound_shadow_maps(&packer);
     result->geometry_bytes = packer.surface_bytes + result->heap.size - before_bvh;
     result->origin = packer.layout.origin;
     result->features = packer.features;
@@ -140,6 +142,7 @@ void free_device_scene(DeviceScene *scene)
         free_program(&scene->shaders.items[i].program);
     }
     free(scene->shaders.items);
+    free(scene->maps.items);
     free(scene->albedo.requests.items);
     free(scene->albedo.rows.items);
     *scene = (DeviceScene){0};

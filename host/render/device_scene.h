@@ -17,6 +17,8 @@ typedef enum {
     PROGRAM_SERVING,
     PROGRAM_HEIGHTS,
     PROGRAM_WAITING,
+    PROGRAM_MAP_MAKING,
+    PROGRAM_MAP_READING,
     // Only for the micropolygon engines.
     PROGRAM_COLLECTING,
     PROGRAM_POINTING,
@@ -44,7 +46,9 @@ struct DeviceScene {
     double compile_seconds;
     Dicer dicer; // only while it is needed
     GridCache cache;
-    bool has_heights; // a texture displaces some shape
+    PackedMaps maps;
+    struct MapTiles *map_tiles; // only while it renders
+    bool has_heights;           // a texture displaces some shape
     uint64_t micropolygons;
 };
 

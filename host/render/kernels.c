@@ -16,6 +16,8 @@ static const struct {
     [PROGRAM_SERVING] = {"#include \"engines/serving.cl\"\n", 0.8},
     [PROGRAM_HEIGHTS] = {"#include \"shade/heights.cl\"\n", 0.6},
     [PROGRAM_WAITING] = {"#include \"engines/waiting.cl\"\n", 0.4},
+    [PROGRAM_MAP_MAKING] = {"#include \"engines/map_making.cl\"\n", 0.8},
+    [PROGRAM_MAP_READING] = {"#include \"engines/map_reading.cl\"\n", 0.5},
     [PROGRAM_COLLECTING] = {"#include \"engines/collecting.cl\"\n", 1.2},
     [PROGRAM_POINTING] = {"#include \"engines/pointing.cl\"\n", 0.6},
     [PROGRAM_COLLAPSING] = {"#include \"engines/collapsing.cl\"\n", 0.7},
@@ -45,8 +47,9 @@ typedef struct {
 bool build_scene_program(DeviceScene *scene, const char *source, uint32_t features, Program *program, Error *error)
 {
     // In the order of the bits.
-    static const char *const names[] = {"TEXTURES", "PROCEDURALS", "STACKS", "PRINCIPLED", "SHADERS", "HAIR",
-                                        "GRIDS",    "STRANDS",     "MOTION", "PAGING",     "PASSES",  "SUBSURFACE"};
+    static const char *const names[] = {"TEXTURES", "PROCEDURALS", "STACKS",     "PRINCIPLED", "SHADERS",
+                                        "HAIR",     "GRIDS",       "STRANDS",    "MOTION",     "PAGING",
+                                        "PASSES",   "SUBSURFACE",  "SHADOW_MAPS"};
     char defines[32 * COUNT_OF(names)] = "";
     for (size_t bit = 0, length = 0; bit < COUNT_OF(names); ++bit)
         if (features >> bit & 1)
@@ -83,6 +86,8 @@ static bool is_needed(const DeviceScene *scene, ProgramKind kind, uint32_t wante
         has_shaders |= !displaces(shader);
         has_requests |= shader->code.asks || (shader->shader->context != CONTEXT_SURFACE && !displaces(shader));
     }
+    if (kind == PROGRAM_MAP_MAKING || kind == PROGRAM_MAP_READING)
+        return scene->maps.count > 0;
     return kind == PROGRAM_ALBEDO        ? scene->albedo.rows.count > 0
            : kind == PROGRAM_DISPATCHING ? has_shaders
            : kind == PROGRAM_SERVING     ? has_requests
@@ -96,6 +101,7 @@ static uint32_t program_features(const DeviceScene *scene, ProgramKind kind)
 {
     uint32_t textures = scene->features & (FEATURE_TEXTURES | FEATURE_PROCEDURALS),
              geometry = scene->features & GEOMETRY_FEATURES;
+    uint32_t mapped = scene->maps.count ? FEATURE_SHADOW_MAPS | (geometry & FEATURE_STRANDS) : 0;
     switch (kind) {
     case PROGRAM_SAMPLING: return geometry & FEATURE_MOTION;
     case PROGRAM_TRACING:
@@ -106,7 +112,9 @@ static uint32_t program_features(const DeviceScene *scene, ProgramKind kind)
     case PROGRAM_HEIGHTS: return textures;
     case PROGRAM_WAITING: return FEATURE_GRIDS | FEATURE_PAGING;
     case PROGRAM_SHADING: return scene->features;
-    case PROGRAM_SERVING: return FEATURE_SHADERS | textures | (geometry & FEATURE_MOTION);
+    case PROGRAM_SERVING: return FEATURE_SHADERS | textures | (geometry & FEATURE_MOTION) | mapped;
+    case PROGRAM_MAP_MAKING: return textures | (textures ? geometry : 0) | (scene->features & FEATURE_SHADERS);
+    case PROGRAM_MAP_READING: return geometry & FEATURE_MOTION ? geometry : 0;
     case PROGRAM_DISPATCHING: return FEATURE_SHADERS | geometry | (scene->mixes_shaders ? textures : 0);
     default: return 0;
     }

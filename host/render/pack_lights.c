@@ -26,6 +26,7 @@ static void set_shadows(Packer *packer, const SceneLight *source, Light *light)
     light->shadow_shader = pack_binding(packer, source->shadow_shader);
     light->flags |= (source->shadow_shader ? LIGHT_HIDDEN : 0) | (source->is_shadowless ? LIGHT_SHADOWLESS : 0) |
                     source->group << LIGHT_LAYER_SHIFT;
+    pack_shadow_map(packer, source, light);
 }
 
 // Its `share` is, for now, a rough irradiance.

@@ -8,6 +8,7 @@
 #include "device/program.h"
 #include "geometry/layout.h"
 #include "render/progress.h"
+#include "shared/shadow_maps.h"
 
 // What the shading kernel is built with.
 enum {
@@ -25,6 +26,7 @@ enum {
     GEOMETRY_FEATURES = FEATURE_GRIDS | FEATURE_STRANDS | FEATURE_MOTION | FEATURE_PAGING,
     FEATURE_PASSES = 1024, // or holdouts, or shading points; only for shading
     FEATURE_SUBSURFACE = 2048,
+    FEATURE_SHADOW_MAPS = 4096,
 };
 
 // A shader that the picture needs. Its position is its number in kernels.
@@ -38,6 +40,14 @@ typedef struct {
 static inline bool displaces(const DeviceShader *shader) { return shader->shader->context == CONTEXT_DISPLACE; }
 
 typedef ARRAY(DeviceShader) DeviceShaders;
+
+typedef struct {
+    Address address;
+    ShadowMap record;
+    size_t expected_tiles;
+} PackedMap;
+
+typedef ARRAY(PackedMap) PackedMaps;
 
 // Rows of albedo that have their place in the heap, and that a kernel has yet to fill.
 typedef struct {
@@ -99,5 +109,9 @@ bool plan_dicing(Packer *packer, const Frame *frame);
 
 // pack_lights.c. Needs the surfaces, and sets the placements' first lights.
 bool pack_lights(Packer *packer);
+
+// pack_shadow_maps.c. The first gives a light the map that it asks for, and the second needs the BVH.
+void pack_shadow_map(Packer *packer, const SceneLight *source, Light *light);
+void bound_shadow_maps(Packer *packer);
 
 #endif

@@ -4,6 +4,7 @@
 #include "render/passes.h"
 #include "render/raster_plan.h"
 #include "render/rasterizer.h"
+#include "render/shadow_maps.h"
 
 // The seconds since `mark`, which moves on to now.
 static double lap(double *mark)
@@ -108,13 +109,16 @@ bool render_scene(const Scene *scene, const Settings *settings, Device *device, 
                                .compile_seconds = packed.compile_seconds,
                                .geometry_bytes = packed.geometry_bytes,
                                .micropolygons = packed.micropolygons};
-    done = done && settle_clamp(scene, &settled, &packed, progress, &figures->clamping, error) &&
+    Frame frame = describe_frame(scene, &settled, packed.origin);
+    done = done && open_shadow_maps(&packed, &frame, error) &&
+           settle_clamp(scene, &settled, &packed, progress, &figures->clamping, error) &&
            expose(scene, &settled, &packed, progress, picture, figures, error);
     figures->render_seconds = lap(&mark);
     figures->rediced_micropolygons = packed.cache.micropolygons;
     figures->kernels_compiled = packed.kernels_compiled;
     if (!done)
         close_draft(&figures->sample_file);
+    close_shadow_maps(&packed);
     free_device_scene(&packed);
     return done;
 }

@@ -1,5 +1,7 @@
 #include "render/wave.h"
 
+#include "render/shadow_maps.h"
+
 enum {
     // A pixel's samples are traced this many at a time, which keeps camera rays coherent.
     GROUP_SAMPLES = MAX_GROUP_SAMPLES,
@@ -88,7 +90,8 @@ bool hold_paths(Wave *wave)
 static bool shade_hits(Wave *wave)
 {
     size_t segments = wave->segment_count;
-    bool done = launch_tracer(wave, wave->dispatch, segments, wave->stacks, wave->constants);
+    bool done = launch_tracer(wave, wave->sort_casters, segments, wave->stacks, wave->constants) &&
+                launch_tracer(wave, wave->dispatch, segments, wave->stacks, wave->constants);
     for (uint32_t shader = 0; done && shader < wave->scene->shaders.count; ++shader)
         done = !wave->scene->shaders.items[shader].runs_at_hits || launch_shader(wave, shader, segments, wave->stacks);
     return done && launch_tracer(wave, wave->serve, segments, wave->stacks, wave->constants) && hold_paths(wave) &&
@@ -102,7 +105,9 @@ static bool step(Wave *wave, RunEnds ends, uint32_t limit)
     return ends.generate(ends.user, limit) && (!ends.before_tracing || ends.before_tracing(ends.user, QUEUE_RAY)) &&
            launch_on_scene(wave->scene, wave->trace, wave->segment_count, arguments, 2, wave->error) &&
            shade_hits(wave) && (!ends.before_tracing || ends.before_tracing(ends.user, QUEUE_SHADOW)) &&
-           launch_on_scene(wave->scene, wave->trace_shadows, wave->segment_count, arguments, 4, wave->error);
+           (!wave->trace_shadows ||
+            launch_on_scene(wave->scene, wave->trace_shadows, wave->segment_count, arguments, 4, wave->error)) &&
+           (!wave->look_up || answer_lookups(wave, ends));
 }
 
 bool launch_plain(Wave *wave, cl_kernel kernel, size_t groups, const Argument *arguments, size_t count)
@@ -174,6 +179,7 @@ bool open_wave(DeviceScene *scene, const Frame *frame, uint64_t total_paths, Pat
     wave->hold = find_kernel(programs + PROGRAM_WAITING, "hold");
     wave->list_wishes = find_kernel(programs + PROGRAM_WAITING, "list_wishes");
     wave->serve = find_kernel(programs + PROGRAM_SERVING, "serve");
+    wave->look_up = find_kernel(programs + PROGRAM_MAP_READING, "look_up");
     size_wave(wave, total_paths);
     return create_buffers(wave) && run_constant_shaders(wave);
 }

@@ -20,7 +20,9 @@ typedef struct {
     Buffer paths, stacks, constants, segments, frame_buffer, slots, report_buffer;
     SegmentReport *reports;
     cl_kernel begin_run, trace, shade, trace_shadows, report, dispatch, serve, hold, list_wishes;
-    PathCounts *counts; // the wave adds its rays and shader runs
+    cl_kernel look_up;      // only with shadow maps
+    cl_kernel sort_casters; // only in the wave that makes those
+    PathCounts *counts;     // the wave adds its rays and shader runs
     Error *error;
 } Wave;
 

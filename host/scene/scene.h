@@ -95,6 +95,14 @@ typedef struct {
     bool is_holdout;
 } SceneInstance;
 
+// What a light asks of its shadow map.
+typedef struct {
+    uint32_t samples; // of a texel; 0 if it has no map
+    bool is_detailed;
+    double resolution; // texels along a pixel's side
+    double softness;   // in degrees from the light's position, and in the scene's units along its axis
+} MapWishes;
+
 typedef struct {
     uint32_t kind;      // LIGHT_
     Transform to_world; // a light sits at its origin and shines along z
@@ -104,6 +112,7 @@ typedef struct {
     double inner_angle, outer_angle; // in degrees: a spot's half angles, or a projection's field of view
     uint32_t shader, shadow_shader;  // bindings
     bool is_shadowless;
+    MapWishes map;
     uint32_t group;
     Place place;
 } SceneLight;

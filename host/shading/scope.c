@@ -114,11 +114,11 @@ static bool is_among(const char *words, const char *word)
 void refuse_unknown(SyntaxReader *reader, const Lexeme *name, bool is_function)
 {
     static const char contextual[] = " Cf Of Af F Ce Ng Pz dPdz Ps Lz Cl L illuminance shadow ambient diffuse specular "
-                                     "blinn phong limport simport isbound getprimid ";
+                                     "blinn phong limport simport isbound getprimid shadowmap ";
     static const char *const words[] = {"if",       "else",   "for",         "foreach", "while",  "break",
                                         "continue", "return", "illuminance", "const",   "export", "struct"};
     const char *text = name->name->text;
-    if (is_function && is_among(" shadowmap texture3d printf sprintf gather ", text))
+    if (is_function && is_among(" texture3d printf sprintf gather ", text))
         MISTAKE(reader, name, "%s is not supported", text);
     if (is_function ? find_variable(name) != NULL : names_function(name, name->name))
         MISTAKE(reader, name, is_function ? "%s is a variable, not a function" : "%s is a function, and needs ( )",

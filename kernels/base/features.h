@@ -26,6 +26,12 @@
 #define HAS_PAGING false
 #endif
 
+#ifdef FEATURE_SHADOW_MAPS
+#define HAS_SHADOW_MAPS true
+#else
+#define HAS_SHADOW_MAPS false
+#endif
+
 #ifdef FEATURE_TEXTURES
 #define HAS_TEXTURES true
 #else

@@ -164,12 +164,17 @@ INLINE uint arrive(Tracer tracer, uint index, Path *path, Ray ray, Hit hit, cons
     return scatters ? QUEUE_SURFACE : last_queue(path);
 }
 
+INLINE float3 shadow_opacity(Tracer tracer, uint index, const SurfacePoint *point)
+{
+    Shaded shaded = shaded_hit(tracer, index, path_level(tracer.segment, index) + 1, point->surface);
+    return surface_alpha(tracer.heap, point) * shaded_opacity(shaded);
+}
+
 // A shadow ray stopped here: dim its light, and send it on unless none is left.
 INLINE void cross_shadow_layer(Tracer tracer, uint index, const SurfacePoint *point)
 {
     ShadowErrand errand = load_errand(tracer.segment, index);
-    Shaded shaded = shaded_hit(tracer, index, path_level(tracer.segment, index) + 1, point->surface);
-    errand.light *= 1 - surface_alpha(tracer.heap, point) * shaded_opacity(shaded);
+    errand.light *= 1 - shadow_opacity(tracer, index, point);
     store_errand(tracer.segment, index, errand);
     route_path(tracer.segment, index, largest(abs3(errand.light)) > 0 ? QUEUE_SHADOW : errand.next_queue);
 }

@@ -179,4 +179,15 @@ INLINE ShadowErrand load_errand(Segment segment, uint index)
     return (ShadowErrand){as_float3(words.xyz), words.w & 0xffff, words.w >> 16};
 }
 
+INLINE void finish_errand(Segment segment, global const Frame *frame, global float4 *slots, uint index,
+                          ShadowErrand errand, float3 arrived)
+{
+    if (errand.account == NO_ACCOUNT)
+        store_errand(segment, index, (ShadowErrand){arrived, errand.account, errand.next_queue});
+    else
+        deposit(&frame->film, slots + slot_start(frame, path_words(segment, index, PATH_IDENTITY)->x), errand.account,
+                arrived);
+    route_path(segment, index, errand.next_queue);
+}
+
 #endif

@@ -6,6 +6,7 @@
 #include "engines/body_walk.h"
 #include "shade/material.h"
 #include "shade/shader_bsdf.h"
+#include "shadows/lookup.h"
 
 // A path at a surface. The steps of scattering fill it in, one after the other.
 typedef struct {
@@ -218,7 +219,25 @@ INLINE bool leaks(const Vertex *vertex, float3 wi, float3 direction)
     return wi.z * dot3(direction, vertex->viewer_side) <= 0;
 }
 
-// Weighs the light's sample, and stores its shadow ray.
+INLINE uint shadow_queue(const Vertex *vertex)
+{
+    return HAS_SHADOW_MAPS && vertex->light_flags & LIGHT_MAPPED ? QUEUE_LOOKUP : QUEUE_SHADOW;
+}
+
+// A light that shaders worked out has its shadow already.
+INLINE void aim_at_map(Tracer tracer, const Vertex *vertex, global const Light *light)
+{
+    const Path *path = &vertex->path;
+    Receiver receiver = {
+        &vertex->point, vertex->hit, vertex->ray.direction, vertex->ray.time, cone_width(path, vertex->hit),
+        path->depth > 0};
+    Lookup lookup = lookup_for(tracer.heap, &tracer.frame->camera, light_map(light), light_is_far(light), receiver,
+                               vertex->sample.direction);
+    lookup.map = path->flags & PATH_HAS_LIGHT ? 0 : lookup.map;
+    store_lookup(tracer.segment, vertex->index, lookup);
+}
+
+// Weighs the light's sample, and stores its shadow ray or its lookup.
 INLINE void aim_at_light(Tracer tracer, Vertex *vertex)
 {
     vertex->light = 0;
@@ -240,6 +259,10 @@ INLINE void aim_at_light(Tracer tracer, Vertex *vertex)
     if (ledger && !is_plain_diffuse(&vertex->bsdf)) // which a slot starts as
         ledger[LEDGER_SAMPLED_SPLIT] = split_by_lobes(&vertex->bsdf, vertex->wo, wi, response.value);
 
+    if (shadow_queue(vertex) == QUEUE_LOOKUP) {
+        aim_at_map(tracer, vertex, light);
+        return;
+    }
     Ray shadow = {departure_point(&vertex->point, sample->direction), sample->direction, FAR_AWAY, vertex->ray.time,
                   RAY_SHADOW};
     if (!light_is_far(light)) {
@@ -321,7 +344,7 @@ INLINE uint bounce(Tracer tracer, const Vertex *vertex, Path *path)
 // The walk takes the shadow ray's place, so a path that has one comes back after it. Returns the path's next queue.
 INLINE uint go_under(Tracer tracer, const Vertex *vertex, Path path, ShadowErrand errand)
 {
-    uint queue = QUEUE_SHADOW;
+    uint queue = shadow_queue(vertex);
     if (largest(errand.light) > 0) {
         path.walk = WALK_ENTERING;
         store_errand(tracer.segment, vertex->index, errand);
@@ -361,7 +384,7 @@ INLINE uint leave_vertex(Tracer tracer, const Vertex *vertex)
     store_path(tracer.segment, vertex->index, path);
     store_errand(tracer.segment, vertex->index, errand);
     uint has_shadow = largest(errand.light) > 0;
-    return errand.next_queue + has_shadow * (QUEUE_SHADOW - errand.next_queue);
+    return errand.next_queue + has_shadow * (shadow_queue(vertex) - errand.next_queue);
 }
 
 // NOLINTEND(clang-analyzer-core.*)

@@ -1,5 +1,6 @@
 // The stages at both ends of a path: starting it at the camera, and retiring its sample to the film.
 #include "engines/path.h"
+#include "engines/refill.h"
 #include "film/accumulate.h"
 #include "film/camera.h"
 #include "film/filter.h"
@@ -45,22 +46,11 @@ STAGE generate(WAVE_PARAMETERS, global const Frame *restrict frame, global float
 {
     OPEN_HEAP(heap);
     OPEN_SEGMENT(segment, 0);
-    global SegmentState *state = segment.state;
-    uint started = state->started, idle = state->counts[QUEUE_FREE], waiting = state->counts[QUEUE_RAY];
-    uint count = min(idle, segment_share(limit) - started);
-    GROUP_FOR (k, count) {
-        uint index = state->queues[QUEUE_FREE][idle - count + k];
-        prefetch_ahead(segment, QUEUE_FREE, idle - count + k, idle);
-        start_path(heap, segment, frame, slots, list, index, segment_sample(started + k));
-        state->queues[QUEUE_RAY][waiting + k] = index;
-    }
-    group_barrier();
-    if (group_rank() == 0) {
-        segment.counts[QUEUE_FREE] -= count;
-        segment.counts[QUEUE_RAY] += count;
-        state->started += count;
-    }
-    close_segment(segment);
+    Refill refill = open_refill(segment, limit);
+    GROUP_FOR (k, refill.count)
+        start_path(heap, segment, frame, slots, list, take_free_path(segment, refill, k),
+                   segment_sample(refill.started + k));
+    close_refill(segment, refill);
 }
 
 // Tells the host how far each segment has come, and how many rays it traced since the last report.

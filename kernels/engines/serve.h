@@ -5,6 +5,7 @@
 
 #include "engines/callers.h"
 #include "lights/lights.h"
+#include "shadows/lookup.h"
 
 // Below this share of the pixel, a shader's ray is not sent.
 #define LEAST_IMPORTANCE 1e-3F
@@ -17,6 +18,11 @@ typedef struct {
     Path path;
     Level level;
 } Errand;
+
+INLINE global const Light *asked_light(const Errand *errand)
+{
+    return scene_light(errand->tracer.heap, words_at(errand->level, LEVEL_LIGHT)->x);
+}
 
 // `origin.w` is the bias, or 0 on the shading point. Returns false for a ray that makes no sense.
 INLINE bool launch_ray(const Errand *errand, uint field, float4 origin, float3 direction, float t_max, uint kind)
@@ -45,6 +51,58 @@ INLINE uint send_shadow_ray(const Errand *errand, float4 origin, float3 directio
 {
     store_answer(errand->tracer.segment, errand->index, light, next_queue);
     return launch_ray(errand, PATH_SHADOW_RAY, origin, direction, t_max, RAY_SHADOW) ? QUEUE_SHADOW : next_queue;
+}
+
+// Whether a shadow ray would end at the map's position, as far short of it as a light shader's does.
+INLINE bool ends_at_light(global const ShadowMap *map, float3 from, float4 target)
+{
+    float3 light = map->position.xyz;
+    return target.w == 0 &&
+           length3(target.xyz - light) <= 3e-4F * length3(from - light) + MAP_ROUNDING * largest(abs3(light));
+}
+
+// Whether it would run against the map's axis until it has left the scene.
+INLINE bool runs_along_axis(global const ShadowMap *map, float3 toward, float4 target)
+{
+    return length3(toward + map_axis(map)) < 1e-4F && (target.w > 0 || depth_in_scene(map, target.xyz) <= 0);
+}
+
+// A shader can have its light come from anywhere. Returns false if the map does not look that way.
+INLINE bool ask_map(const Errand *errand, Address address, float4 from, float4 target, float spread)
+{
+    Heap heap = errand->tracer.heap;
+    Level level = errand->level;
+    global const ShadowMap *map = map_at(heap, address);
+    float3 toward = unit_or(target.w > 0 ? target.xyz : target.xyz - from.xyz, 0);
+    bool is_parallel = !ends_at_light(map, from.xyz, target);
+    if (is_parallel && !runs_along_axis(map, toward, target))
+        return false;
+    SurfacePoint point;
+    load_point(heap, level, &point);
+    float4 direction = *field_at(level, LEVEL_DIRECTION);
+    Receiver receiver = {&point,      unpack_hit(*words_at(level, LEVEL_HIT)), direction.xyz,
+                         direction.w, field_at(level, LEVEL_DPDU)->w,          errand->path.depth > 0};
+    Lookup lookup = lookup_for(heap, &errand->tracer.frame->camera, address, is_parallel, receiver, toward);
+    lookup.footprint *= spread;
+    // Within a few texels of the surface, a point needs the same care as one on it.
+    float3 offset = from.xyz - point.position;
+    if (abs1(dot3(offset, point.face_normal)) > 4 * lookup.footprint * map->texel_scale) {
+        lookup.receiver = RECEIVER_POINT;
+        lookup.hit.leaf = 0;
+    }
+    lookup.position += offset + toward * from.w;
+    store_lookup(errand->tracer.segment, errand->index, lookup);
+    return true;
+}
+
+// `target` is as LEVEL_LIGHT_TARGET, and `spread` scales a map's texels.
+INLINE uint find_shadow(const Errand *errand, float4 from, float4 target, float spread, float3 colour, uint next_queue)
+{
+    Address map = HAS_SHADOW_MAPS ? light_map(asked_light(errand)) : 0;
+    if (!map || !ask_map(errand, map, from, target, spread))
+        return send_shadow_ray(errand, from, target.xyz, target.w > 0 ? FAR_AWAY : -1, colour, next_queue);
+    store_answer(errand->tracer.segment, errand->index, colour, next_queue);
+    return QUEUE_LOOKUP;
 }
 
 // Past a limit the answer is an opaque black.
@@ -97,7 +155,7 @@ INLINE uint return_to_asker(Level level)
 INLINE uint deliver_light(const Errand *errand, bool with_shadow)
 {
     Level level = errand->level;
-    global const Light *light = scene_light(errand->tracer.heap, words_at(level, LEVEL_LIGHT)->x);
+    global const Light *light = asked_light(errand);
     float3 colour = field_at(level, LEVEL_LIGHT_COLOUR)->xyz;
     with_shadow &= !(light->flags & LIGHT_SHADOWLESS) && largest(abs3(colour)) > 0;
     if (with_shadow && light->shadow_shader) {
@@ -107,9 +165,7 @@ INLINE uint deliver_light(const Errand *errand, bool with_shadow)
     uint queue = return_to_asker(level);
     store_answer(errand->tracer.segment, errand->index, colour, queue);
     float4 target = *field_at(level, LEVEL_LIGHT_TARGET);
-    return with_shadow ? send_shadow_ray(errand, *field_at(level, LEVEL_LIGHT_FROM), target.xyz,
-                                         target.w > 0 ? FAR_AWAY : -1, colour, queue)
-                       : queue;
+    return with_shadow ? find_shadow(errand, *field_at(level, LEVEL_LIGHT_FROM), target, 1, colour, queue) : queue;
 }
 
 // Returns whether its shadow is needed. Light from outside the cone is dropped if it was asked for with that.
@@ -179,6 +235,9 @@ INLINE uint serve_request(Tracer tracer, uint index)
         return send_shadow_ray(&errand, *field_at(level, REQUEST_ORIGIN), direction.xyz, max1(direction.w, 0.0F), 1,
                                QUEUE_CALL);
     }
+    if (request.x == REQUEST_MAP)
+        return find_shadow(&errand, *field_at(level, REQUEST_ORIGIN), *field_at(level, REQUEST_DIRECTION),
+                           field_at(level, REQUEST_NUMBERS)->x, 1, QUEUE_CALL);
     if (request.x == REQUEST_SHADOW) {
         *words_at(level, LEVEL_LIGHT) = (uint4)(request.y, context, 0U, words_at(level, LEVEL_LIGHT)->w);
         with_shadow = true;

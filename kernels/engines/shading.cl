@@ -30,7 +30,8 @@ INLINE uint sort_hits(Heap heap, Segment segment, GROUP_SHARED Order *order, GRO
     return count;
 }
 
-// Misses, hits and shadow layers to QUEUE_SHADOW, QUEUE_RAY, QUEUE_SURFACE, QUEUE_REQUEST or a path's end.
+// Misses, hits and shadow layers to QUEUE_SHADOW, QUEUE_LOOKUP, QUEUE_RAY, QUEUE_SURFACE, QUEUE_REQUEST or a path's
+// end.
 STAGE shade(TRACER_PARAMETERS, HEAP_PARAMETERS)
 {
     OPEN_HEAP(heap);

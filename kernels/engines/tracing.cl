@@ -36,13 +36,7 @@ STAGE trace_shadows(WAVE_PARAMETERS, global const Frame *restrict frame, global 
             continue;
         }
         ShadowErrand errand = load_errand(segment, index);
-        float3 arrived = keep_if(errand.light, hit.leaf == 0);
-        if (errand.account == NO_ACCOUNT)
-            store_errand(segment, index, (ShadowErrand){arrived, errand.account, errand.next_queue});
-        else
-            deposit(&frame->film, slots + slot_start(frame, path_words(segment, index, PATH_IDENTITY)->x),
-                    errand.account, arrived);
-        route_path(segment, index, errand.next_queue);
+        finish_errand(segment, frame, slots, index, errand, keep_if(errand.light, hit.leaf == 0));
     }
     if (group_rank() == 0)
         segment.state->shadow_rays += count;

@@ -23,6 +23,7 @@ enum {
     LIGHT_TEXTURED = 2, // by a texture or by its surface's alpha
     LIGHT_HIDDEN = 4,   // bounces may miss it, so light sampling alone must find it
     LIGHT_SHADOWLESS = 8,
+    LIGHT_MAPPED = 16,
     LIGHT_LAYER_SHIFT = 8, // from here on: its layer among the `lightgroups` passes
 };
 
@@ -62,9 +63,9 @@ typedef struct {
 typedef struct {
     Float4 colour;
     u32 kind, flags;
-    u32 tree_link; // 8 * node + child
-    Address image; // an area light's texture steps, else a TiledImage
-    Address surface;
+    u32 tree_link;   // 8 * node + child
+    Address image;   // an area light's texture steps, else a TiledImage
+    Address surface; // or, with LIGHT_MAPPED, its ShadowMap
     // With all lights sampled: its share of its group. For a far light otherwise: its chance.
     float share, share_end;
     Address shadow_shader; // a ShaderUse

@@ -24,6 +24,7 @@ enum {
     QUEUE_SURFACE,
     QUEUE_SHADOW,
     QUEUE_SHADOW_LAYER, // shadow rays that stopped at a surface which may let light through
+    QUEUE_LOOKUP,       // in a shadow map
     // Only with shaders.
     QUEUE_CALL,    // a shader is to start or go on
     QUEUE_RETURN,  // a ray that a shader sent has ended
@@ -51,7 +52,7 @@ typedef struct {
     u32 rays, shadow_rays, shader_runs;
     u32 fault;
     u16 queues[QUEUE_COUNT][SEGMENT_PATHS];
-    u16 shader_starts[MAX_SHADERS + 22]; // in QUEUE_RUN; a whole number of cache lines
+    u16 shader_starts[MAX_SHADERS + 20]; // in QUEUE_RUN; a whole number of cache lines
     // With a geometry cache, for each path that waits: its grid's number from 1, then the queue that it goes back to.
     u32 wishes[SEGMENT_PATHS];
 } SegmentState;

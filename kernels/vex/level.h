@@ -20,7 +20,7 @@ enum { RUN_FOR_SHADOW = 1 << 15 };
 
 // A request's fields: an origin and a bias, a direction and a distance, words that start with its kind, and numbers.
 enum { REQUEST_ORIGIN = LEVEL_REQUEST, REQUEST_DIRECTION, REQUEST_WORDS, REQUEST_NUMBERS };
-enum { REQUEST_NONE, REQUEST_RAY, REQUEST_CLEAR, REQUEST_LIGHT, REQUEST_SHADOW };
+enum { REQUEST_NONE, REQUEST_RAY, REQUEST_CLEAR, REQUEST_LIGHT, REQUEST_SHADOW, REQUEST_MAP };
 
 // Added to a requested ray's kind.
 enum { WANTS_ONLY_DISTANCE = 32, WANTS_NO_LIGHTS = 64 };

@@ -72,6 +72,15 @@ INLINE void ask_shadow(const Call *call, uint light, float3 colour, float3 from,
     *words_at(call->level, REQUEST_WORDS) = (uint4)(REQUEST_SHADOW, light, 0U, 0U);
 }
 
+// `target` is as LEVEL_LIGHT_TARGET.
+INLINE void ask_shadow_map(const Call *call, float3 from, float4 target, float spread, float bias)
+{
+    set_request_origin(call, from, bias);
+    *field_at(call->level, REQUEST_DIRECTION) = target;
+    *words_at(call->level, REQUEST_WORDS) = REQUEST_MAP;
+    *field_at(call->level, REQUEST_NUMBERS) = clamp1(spread, 1, 1024);
+}
+
 INLINE bool group_is_shader(const Call *call, uint group)
 {
     global const SceneHeader *scene = scene_header(call->heap);

@@ -1,6 +1,8 @@
 // The LightSource and AreaLightSource directives.
 #include "formats/pbrt/parser.h"
 
+#include "shared/shadow_maps.h"
+
 #include <float.h>
 #include <string.h>
 
@@ -96,15 +98,23 @@ static uint32_t get_shadow_shader(Parser *parser)
                                                                 : 0;
 }
 
+static MapWishes get_map_wishes(Parameters *parameters, uint32_t kind, bool is_detailed)
+{
+    double most_softness = kind == LIGHT_DISTANT || kind == LIGHT_SHADER ? 1e15 : MAX_MAP_SOFTNESS;
+    return (MapWishes){is_detailed ? get_integer(parameters, "shadowsamples", 16, 1, MAX_TEXEL_SAMPLES) : 1,
+                       is_detailed, get_float(parameters, "shadowresolution", is_detailed ? 1 : 2, 1.0 / 256, 8),
+                       get_float(parameters, "shadowsoftness", 0, 0, most_softness)};
+}
+
 static void get_shadows(Parser *parser, SceneLight *light)
 {
-    enum { RAYTRACE, NONE };
+    enum { RAYTRACE, NONE, MAP, DETAIL_MAP };
     uint32_t way = type_is(parser, "infinite")
                        ? RAYTRACE
                        : get_choice(&parser->parameters, "shadows", "raytrace none map detailmap", RAYTRACE);
     light->is_shadowless = way == NONE;
-    if (way > NONE)
-        PARSE_WARNING(parser, "shadow maps are not supported: the light's shadows are traced");
+    if (way >= MAP)
+        light->map = get_map_wishes(&parser->parameters, light->kind, way == DETAIL_MAP);
     light->shadow_shader = get_shadow_shader(parser);
     if (light->shadow_shader && !parser_failed(parser))
         parser->scene->bindings.items[light->shadow_shader - 1].to_world = light->to_world;
