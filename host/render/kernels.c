@@ -113,7 +113,7 @@ static uint32_t program_features(const DeviceScene *scene, ProgramKind kind)
     case PROGRAM_WAITING: return FEATURE_GRIDS | FEATURE_PAGING;
     case PROGRAM_SHADING: return scene->features;
     case PROGRAM_SERVING: return FEATURE_SHADERS | textures | (geometry & FEATURE_MOTION) | mapped;
-    case PROGRAM_MAP_MAKING: return textures | (textures ? geometry : 0) | (scene->features & FEATURE_SHADERS);
+    case PROGRAM_MAP_MAKING: return textures | (textures ? geometry : 0) | mapped | (scene->features & FEATURE_SHADERS);
     case PROGRAM_MAP_READING: return geometry & FEATURE_MOTION ? geometry : 0;
     case PROGRAM_DISPATCHING: return FEATURE_SHADERS | geometry | (scene->mixes_shaders ? textures : 0);
     default: return 0;

@@ -53,7 +53,7 @@ static cl_kernel making_kernel(const DeviceScene *scene, const char *name)
 static bool open_light_wave(DeviceScene *scene, const Frame *frame, MapTiles *tiles, Error *error)
 {
     Frame own = *frame;
-    own.film.slot_size = FADE_FIELDS;
+    own.film.slot_size = TRAIL_FIELDS;
     size_t paths = (size_t)scene->device->facts.compute_units * scene->profile.segments_per_unit * SEGMENT_PATHS;
     Wave *wave = &tiles->wave;
     if (!open_wave(scene, &own, smaller(larger(BATCH_WAVES * paths, LEAST_BATCH_RAYS), MOST_BATCH_RAYS), &tiles->counts,

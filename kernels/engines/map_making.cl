@@ -1,12 +1,13 @@
 // The stages that make tiles of a shadow map, in a wave of their own. A run's samples are the rays of some tiles, texel
-// by texel, and each ray's slot is the Fade of what it has met.
+// by texel, and each ray's slot is its Trail.
 #include "engines/arrival.h"
 #include "engines/refill.h"
-#include "shadows/fade.h"
-#include "shadows/views.h"
+#include "shadows/lookup.h"
+#include "shadows/trail.h"
 
-// A dimmer ray goes on by chance.
+// A dimmer ray goes on by chance. Which hairs it meets is mostly chance already.
 #define DIM_LIGHT (1.0F / 16)
+#define DIM_LIGHT_IN_HAIR 0.4F
 
 // A ray from the light keeps these in place of a throughput.
 typedef struct {
@@ -21,7 +22,7 @@ INLINE Beam load_beam(Segment segment, uint index)
     return (Beam){field.x, field.y, field.z, field.w != 0};
 }
 
-INLINE global Fade *ray_fade(global float4 *slots, uint sample) { return (global Fade *)slots + sample; }
+INLINE global Trail *ray_trail(global float4 *slots, uint sample) { return (global Trail *)slots + sample; }
 
 // Tiles that overlap get the same rays there.
 INLINE Sequence texel_sequence(TileKey key, int2 texel, uint seed, uint sample)
@@ -69,7 +70,7 @@ STAGE generate_from_light(WAVE_PARAMETERS, global const Frame *restrict frame, g
     GROUP_FOR (k, refill.count) {
         uint sample = segment_sample(refill.started + k);
         start_ray(heap, segment, frame, keys + first, take_free_path(segment, refill, k), sample);
-        *ray_fade(slots, sample) = clear_fade();
+        *ray_trail(slots, sample) = clear_trail();
     }
     close_refill(segment, refill);
 }
@@ -80,15 +81,20 @@ INLINE void cross_caster(Tracer tracer, uint index, float3 clear)
     Path path = load_path(tracer.segment, index);
     Beam beam = load_beam(tracer.segment, index);
     ShadowErrand errand = load_errand(tracer.segment, index);
-    float depth = beam.start_depth + load_hit(tracer.segment, index, PATH_RAY).t, chance = largest(clear);
+    Hit hit = load_hit(tracer.segment, index, PATH_RAY);
+    float depth = beam.start_depth + hit.t, chance = largest(clear);
+    bool is_hair = strand_form(tracer.heap, hit) <= STRAND_CYLINDER;
     if (!beam.is_detailed)
         clear = (float)(average(clear) > 0.5F);
-    else if (largest(errand.light) < DIM_LIGHT && chance > 0)
+    else if (largest(errand.light) < (is_hair ? DIM_LIGHT_IN_HAIR : DIM_LIGHT) && chance > 0)
         clear = keep_if(clear / chance, random1(path.sequence, STREAM_ALPHA, path.crossings) < chance);
     float3 loss = errand.light * saturate3(1 - clear);
-    global Fade *fade = ray_fade(tracer.slots, path.sample);
-    if (largest(loss) > 0)
-        *fade = with_ramp(*fade, (Ramp){depth, depth, loss});
+    global Trail *trail = ray_trail(tracer.slots, path.sample);
+    Ramp ramp = {depth, depth, loss};
+    if (largest(loss) > 0 && (!beam.is_detailed || (chance == 0 && !is_hair)))
+        trail->stop = ramp;
+    else if (largest(loss) > 0)
+        trail->layers = with_ramp(trail->layers, ramp, FADE_RAMPS);
     errand.light -= loss;
     ++path.crossings;
     store_errand(tracer.segment, index, errand);
@@ -145,41 +151,16 @@ STAGE cross_casters(TRACER_PARAMETERS, HEAP_PARAMETERS)
     close_segment(segment);
 }
 
-// Takes the rays' ramps in the order of their starts.
-INLINE Fade mean_fade(global const Fade *fades, uint count)
-{
-    uchar next[MAX_TEXEL_SAMPLES];
-    uint ramps = 0;
-    for (uint k = 0; k < count; ++k) {
-        next[k] = first_ramp(fades + k);
-        ramps += FADE_RAMPS - next[k];
-    }
-    Fade mean = clear_fade();
-    for (; ramps; --ramps) {
-        uint nearest = 0;
-        float least = INFINITY;
-        for (uint k = 0; k < count; ++k) {
-            float start = next[k] < FADE_RAMPS ? ramp_of(fades + k, next[k]).start : INFINITY;
-            nearest = start < least ? k : nearest;
-            least = min1(start, least);
-        }
-        Ramp ramp = ramp_of(fades + nearest, next[nearest]++ % FADE_RAMPS);
-        ramp.loss /= (float)count;
-        mean = with_ramp(mean, ramp);
-    }
-    return mean;
-}
-
 // A work-group stores RETIRED_PIXELS texels of the tiles from `first` on.
-STAGE store_texels(global const Fade *fades, global uchar *tiles, uint first, uint is_detailed, uint samples)
+STAGE store_texels(global const Trail *trails, global uchar *tiles, uint first, uint is_detailed, uint samples)
 {
     uint texels = tile_side(is_detailed) * tile_side(is_detailed);
     GROUP_FOR (k, RETIRED_PIXELS) {
         size_t number = get_group_id(0) * RETIRED_PIXELS + k;
         global uchar *tile = tiles + (first + number / texels) * TILE_BYTES;
         if (is_detailed)
-            ((global DetailTexel *)tile)[number % texels] = packed_fade(mean_fade(fades + number * samples, samples));
+            ((global DetailTexel *)tile)[number % texels] = packed_fade(mean_fade(trails + number * samples, samples));
         else
-            ((global float *)tile)[number % texels] = fades[number].starts.s7;
+            ((global float *)tile)[number % texels] = trails[number].stop.start;
     }
 }

@@ -35,11 +35,11 @@ INLINE Ramp ramp_of(global const Fade *fade, uint index)
     return (Ramp){lane[0], lane[row], (float3)(lane[2 * row], lane[3 * row], lane[4 * row])};
 }
 
-INLINE uint first_ramp(global const Fade *fade) { return count_bits(less_equal_bits8(FAR_AWAY, fade->starts)); }
+INLINE uint unused_ramps(float8 starts) { return count_bits(less_equal_bits8(FAR_AWAY, starts)); }
 
 INLINE float8 shifted_in(float8 lanes, float last) { return (float8)(lanes.s1234, lanes.s567, last); }
 
-// The root keeps a thin, dense layer, such as skin under fur, from being smeared over what lies before it.
+// The root keeps a thin, dense layer from being smeared over what lies before it.
 INLINE float8 smear_of(Fade fade) { return (fade.reds + fade.greens + fade.blues) * root8(fade.ends - fade.starts); }
 
 INLINE uint least_lane(float8 values)
@@ -49,20 +49,30 @@ INLINE uint least_lane(float8 values)
     return lowest_bit(less_equal_bits8(values, min8(least, least.s10325476)) | 1U << (FADE_RAMPS - 1));
 }
 
-// The ramp starts no sooner than the others. If there is no room, the two neighbours that smear least become one.
-INLINE Fade with_ramp(Fade fade, Ramp ramp)
+// The ramp starts no sooner than the others. If `room` ramps are in use, the two neighbours that smear least become
+// one.
+INLINE Fade with_ramp(Fade fade, Ramp ramp, uint room)
 {
     Fade next = {shifted_in(fade.starts, ramp.start), shifted_in(fade.ends, ramp.end),
                  shifted_in(fade.reds, ramp.loss.x), shifted_in(fade.greens, ramp.loss.y),
                  shifted_in(fade.blues, ramp.loss.z)};
-    if (fade.starts.s0 == FAR_AWAY)
+    if (FADE_RAMPS - unused_ramps(fade.starts) < room)
         return next;
     Fade pairs = {fade.starts, max8(fade.ends, next.ends), fade.reds + next.reds, fade.greens + next.greens,
                   fade.blues + next.blues};
-    int8 lanes = (int8)(0, 1, 2, 3, 4, 5, 6, 7) - (int)least_lane(smear_of(pairs) - smear_of(fade) - smear_of(next));
+    float8 costs = fade.starts < FAR_AWAY ? smear_of(pairs) - smear_of(fade) - smear_of(next) : INFINITY;
+    int8 lanes = (int8)(0, 1, 2, 3, 4, 5, 6, 7) - (int)least_lane(costs);
 #define JOINED(field) (lanes < 0 ? fade.field : lanes == 0 ? pairs.field : next.field)
     return (Fade){JOINED(starts), JOINED(ends), JOINED(reds), JOINED(greens), JOINED(blues)};
 #undef JOINED
+}
+
+// They must fit together. The result is in no order.
+INLINE Fade both_fades(Fade first, Fade second)
+{
+#define EITHER(field) (first.starts < FAR_AWAY ? first.field : second.field.s76543210)
+    return (Fade){EITHER(starts), EITHER(ends), EITHER(reds), EITHER(greens), EITHER(blues)};
+#undef EITHER
 }
 
 INLINE ushort8 packed_losses(float8 losses) { return convert_ushort8(convert_int8(losses * LOSS_UNITS + 0.99F)); }

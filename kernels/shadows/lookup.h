@@ -90,7 +90,11 @@ INLINE Lookup lookup_for(Heap heap, global const Camera *camera, Address map, bo
         lookup.receiver = RECEIVER_CURVE;
         lookup.axis = unit_or(point->dpdu, normal);
         normal = unit_or(toward - lookup.axis * dot3(lookup.axis, toward), toward);
-        lift += length3(point->dpdv) * (form == STRAND_FLAT ? 0.5F : 1);
+        float width = length3(point->dpdv);
+        lift += form == STRAND_FLAT ? 0.5F * width : width;
+        // Hair that is finer than a pixel shows no sharp shadow, and its texels cost the most.
+        if (width < receiver.cone_width && !receiver.has_bounced)
+            lookup.footprint = 1.5F * receiver.cone_width;
     } else if (form == STRAND_FACING_DISK) {
         lookup.axis = normal = toward;
         lift += 0.5F * length3(point->dpdu);

@@ -17,7 +17,7 @@ enum {
     TILE_BYTES = DETAIL_TILE_SIDE * DETAIL_TILE_SIDE * DETAIL_TEXEL_BYTES,
     MAX_TEXEL_SAMPLES = 256,
     MAX_MAP_SOFTNESS = 20, // in degrees
-    FADE_FIELDS = 10,      // of the slot of a ray that helps to make a tile
+    TRAIL_FIELDS = 12,     // of the slot of a ray that helps to make a tile
     TILE_WISHES = 1024,    // places in which lookups name the tiles that they lack
 };
 
