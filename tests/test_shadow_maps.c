@@ -35,7 +35,7 @@ static void check_mapped(const Case *cases, size_t count, TesseraOptions options
     }
 }
 
-// The mean over the pixels of their difference from those with shadow rays. The scene's %s takes the light's map.
+// How far the picture with a map is from that with shadow rays. `before` ends with the light.
 static double error_of(const char *before, const char *map, const char *after, TesseraOptions options)
 {
     return difference(shoot_mapped(text("%s%s%s", before, map, after), options),
@@ -93,6 +93,17 @@ static void surfaces_do_not_shadow_themselves(void **state)
         assert_near(error_of(low, maps[k % 2], WALL(0), direct(1)), 0, 0.01, "a low bulb, %zu", k);
         assert_near(error_of(grazing, maps[k % 2], "Shape \"sphere\"", direct(1)), 0, 0.01, "a ball, %zu", k);
     }
+}
+
+// A slab 0.1 thick, which is about ten texels, stands on the wall. Its shadow fills what is left of x = 0.
+static void shadows_touch_their_casters(void **state)
+{
+    static const Case cases[] = {
+        {ORTHO SLANTED PLAIN BACK "Translate .05 0 -1 Scale .05 2 1 " CUBE, -0.03, 0, GREY(0)},
+        {ORTHO SLANTED DETAIL BACK "Translate .05 0 -1 Scale .05 2 1 " CUBE, -0.03, 0, GREY(0)},
+        {ORTHO SLANTED DETAIL BACK "Translate .05 0 -1 Scale .05 2 1 " CUBE, 0.15, 0, GREY(1)},
+    };
+    check_mapped(cases, COUNT_OF(cases), traced(16), 0.02);
 }
 
 static void a_bulb_casts_shadows_all_round(void **state)
@@ -205,6 +216,21 @@ static void shaders_cast_and_receive(void **state)
     assert_true(short_of_veil.stats.shadow_rays > 0);
 }
 
+static void grids_cast_the_same_through_a_cache(void **state)
+{
+    const char *scene =
+        ORTHO SLANTED COARSE BACK "Translate .4 0 -.6 Scale .5 .5 .5 Shape \"loopsubdiv\" \"point3 P\" "
+                                  "[1 1 1 1 -1 -1 -1 1 -1 -1 -1 1] \"integer indices\" [0 1 2 0 3 1 0 2 3 1 3 2] "
+                                  "\"float shadingsamples\" 1024";
+    TesseraOptions options = direct(1);
+    Shot whole = shoot_mapped(scene, options);
+    options.geometry_cache = 400 << 10;
+    Shot paged = shoot_mapped(scene, options);
+    assert_true(paged.stats.rediced_micropolygons > 0);
+    assert_near(colour_at(paged, -0.2, 0).x, 0, 0.01, "in the shadow");
+    assert_near(difference(paged, whole, 1), 0, 0, "the pictures");
+}
+
 #define BALLS \
     ORTHO SLANTED DETAIL BACK BLOCK("Translate .3 0 -.4 Shape \"sphere\" \"float radius\" .4 \"float alpha\" .7")
 
@@ -275,8 +301,9 @@ static void wild_parameters_are_refused(void **state)
 }
 
 RUN_TESTS(TEST(casters_dim_the_light_behind_them), TEST(many_layers_add_up), TEST(surfaces_do_not_shadow_themselves),
-          TEST(a_bulb_casts_shadows_all_round), TEST(a_huge_ground_keeps_small_shadows_sharp),
-          TEST(bounces_read_the_map_too), TEST(softness_is_the_width_of_an_edge),
-          TEST(shadows_blur_but_not_onto_their_casters), TEST(hair_shadows_others_but_not_itself),
-          TEST(shaders_cast_and_receive), TEST(a_crop_equals_the_whole), TEST(tiles_make_room_and_can_be_stopped),
-          TEST(wild_parameters_are_refused))
+          TEST(shadows_touch_their_casters), TEST(a_bulb_casts_shadows_all_round),
+          TEST(a_huge_ground_keeps_small_shadows_sharp), TEST(bounces_read_the_map_too),
+          TEST(softness_is_the_width_of_an_edge), TEST(shadows_blur_but_not_onto_their_casters),
+          TEST(hair_shadows_others_but_not_itself), TEST(shaders_cast_and_receive),
+          TEST(grids_cast_the_same_through_a_cache), TEST(a_crop_equals_the_whole),
+          TEST(tiles_make_room_and_can_be_stopped), TEST(wild_parameters_are_refused))

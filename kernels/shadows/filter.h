@@ -8,7 +8,7 @@
 // In texels: how far rounding may move a ray from the light.
 #define RAY_DRIFT 0.15F
 // A surface may rise above its tangent plane this steeply, and not shadow itself.
-#define SURFACE_RISE 0.5F
+#define SURFACE_RISE 0.15F
 
 typedef struct {
     TileKey key;

@@ -58,6 +58,14 @@ INLINE float receiver_footprint(global const Camera *camera, global const Shadow
                 max1(receiver.cone_width * (1.0F / 12), receiver.hit.t * (1.0F / 128)));
 }
 
+// The way that the path came is free, so a step back along it takes the texels away from the far side of a thin wall.
+// It moves shadows too, which does not show after a rough bounce.
+INLINE float retreat_of(global const ShadowMap *map, Receiver receiver, float footprint)
+{
+    float texels = receiver.cone_width > 0.05F * receiver.hit.t && receiver.has_bounced ? 4 : 1;
+    return min1(texels * footprint * map->texel_scale, 0.5F * receiver.hit.t);
+}
+
 // STRAND_RIBBON also stands for all else that is a true surface.
 INLINE uint strand_form(Heap heap, Hit hit)
 {
@@ -85,7 +93,7 @@ INLINE Lookup lookup_for(Heap heap, global const Camera *camera, Address map, bo
                      .hit = receiver.hit};
     // What turns to face each ray shows the light another side than it shows the path.
     uint form = strand_form(heap, receiver.hit);
-    float lift = 2 * point->error;
+    float lift = 2 * point->error, retreat = 0;
     if (form <= STRAND_CYLINDER) {
         lookup.receiver = RECEIVER_CURVE;
         lookup.axis = unit_or(point->dpdu, normal);
@@ -100,9 +108,11 @@ INLINE Lookup lookup_for(Heap heap, global const Camera *camera, Address map, bo
         lift += 0.5F * length3(point->dpdu);
     } else {
         // A slanted pixel covers more of the surface.
-        lookup.footprint /= root(max1(abs1(dot3(normal, receiver.direction)), 1.0F / 32));
+        float cosine = -dot3(normal, receiver.direction);
+        lookup.footprint /= root(max1(abs1(cosine), 1.0F / 32));
+        retreat = cosine > 0 ? retreat_of(map_at(heap, map), receiver, lookup.footprint) : 0;
     }
-    lookup.position = point->position + normal * lift;
+    lookup.position = point->position + normal * lift - receiver.direction * retreat;
     return lookup;
 }
 
