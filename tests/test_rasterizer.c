@@ -137,6 +137,7 @@ static void shadows_blur_only_with_trace_blur(void **state)
     for (int k = 0; k < 4; ++k) {
         TesseraOptions options = k % 2 ? micropoly(64) : pbrmicropoly(64);
         options.max_depth = 1;
+        options.ray_samples = 64;
         options.trace_blur = k / 2;
         Shot shot = shoot_with(scene, options);
         for (size_t x = 10; x < 24; x += 4)
@@ -146,6 +147,7 @@ static void shadows_blur_only_with_trace_blur(void **state)
     // A ball that comes toward the light is not in its own way later.
     TesseraOptions options = micropoly(16);
     options.trace_blur = true;
+    options.ray_samples = 16;
     const char *ball = ORTHO SUN MATTE(1) "ActiveTransform EndTime Translate 0 0 -2 ActiveTransform All " CAGE;
     assert_true(difference(shoot_with(ball, options), shoot_with(ball, classic(16)), 4) < 0.02);
 }
@@ -268,6 +270,22 @@ static void mirrors_and_glass_stay_sharp(void **state)
     }
 }
 
+static void micropoly_repeats_only_what_has_noise(void **state)
+{
+    save_text("flat.vfl", "surface flat() { Cf = 1; }");
+    save_text("lit.vfl", "surface lit() { Cf = diffuse(normalize(frontface(N, I))); }");
+    static const struct {
+        const char *world;
+        double runs;
+    } cases[] = {{SKY "Material " VEX("flat"), 1}, {SUN "Material " VEX("lit"), 1}, {SKY "Material " VEX("lit"), 4}};
+    for (size_t k = 0; k < COUNT_OF(cases); ++k) {
+        Shot shot = shoot_with(text(ORTHO "%s" SQUARE, cases[k].world), micropoly(64));
+        assert_near(mean_of(shot).x, 1, 0.01, "case %zu", k);
+        assert_near((double)shot.stats.surface_shader_runs / (double)shot.stats.micropolygons, cases[k].runs, 1e-6,
+                    "case %zu", k);
+    }
+}
+
 static void what_they_cannot_do_is_refused(void **state)
 {
     TesseraOptions options = micropoly(4);
@@ -285,4 +303,4 @@ RUN_TESTS(TEST(samples_lie_in_their_own_cells), TEST(layers_collapse_in_order_an
           TEST(shadows_blur_only_with_trace_blur), TEST(fog_lies_on_each_sample),
           TEST(buckets_and_crops_change_nothing), TEST(a_full_cache_is_emptied), TEST(filters_match_the_path_tracer),
           TEST(passes_match_the_path_tracer), TEST(layers_together_obey_the_clamp), TEST(mirrors_and_glass_stay_sharp),
-          TEST(what_they_cannot_do_is_refused))
+          TEST(micropoly_repeats_only_what_has_noise), TEST(what_they_cannot_do_is_refused))

@@ -6,7 +6,8 @@
 #include "render/dicer.h"
 
 typedef struct {
-    size_t grid_count; // 0 if all grids are in memory
+    size_t grid_count;   // 0 if all grids are in memory
+    bool is_for_buckets; // and no path ever waits for long
     Address table, pool;
     size_t size, largest, head; // of the pool, of a grid's data, and where the next goes, in bytes
     Address *pages;             // the table

@@ -15,7 +15,7 @@ enum {
     LEAST_BYTES_A_GRID = 512, // with its piece, and what building the BVH takes
     MAX_GRIDS = 1 << 26,
     MEGABYTE = 1 << 20,
-    BUCKETS_MEGABYTES = 256, // of vertices, that are kept if only buckets need them
+    BUCKETS_MEGABYTES = 128, // of vertices, that are kept if only buckets need them
 };
 
 // Of the device's memory, the rest being for the wave, the film and the driver.
@@ -78,7 +78,8 @@ static bool plan_memory(Packer *packer, GridBytes bytes)
            given = packer->settings->geometry_cache;
     size_t limit = given ? smaller(given, room) : room, tree = bytes.tree;
     size_t fixed = bytes.records + tree + count * sizeof(Address), least = fixed + least_pool_bytes(bytes.largest);
-    if (!given && serves_only_buckets(packer))
+    bool is_for_buckets = serves_only_buckets(packer);
+    if (!given && is_for_buckets)
         limit = smaller(limit, least + (size_t)BUCKETS_MEGABYTES * MEGABYTE);
     if (bytes.together + tree <= limit)
         return true;
@@ -92,8 +93,10 @@ static bool plan_memory(Packer *packer, GridBytes bytes)
         return FAIL(packer->error, STATUS_NO_MEMORY,
                     "%s has no room even for the bounds of %zu grids (%zu MB); lower --shading-samples",
                     packer->result->device->facts.name, count, needed / MEGABYTE);
-    packer->result->cache =
-        (GridCache){.grid_count = count, .size = (limit - fixed) / HEAP_UNIT * HEAP_UNIT, .largest = bytes.largest};
+    packer->result->cache = (GridCache){.grid_count = count,
+                                        .size = (limit - fixed) / HEAP_UNIT * HEAP_UNIT,
+                                        .largest = bytes.largest,
+                                        .is_for_buckets = is_for_buckets};
     char message[MESSAGE_SIZE];
     snprintf(message, sizeof message,
              "the diced geometry (%zu MB) does not fit the device: %zu MB of it are kept, and the rest is diced again "

@@ -30,7 +30,9 @@ static void size_wave(Wave *wave, uint64_t total_paths)
     size_t room = smaller((device->facts.memory_bytes - device->bytes_in_use) / 2, device->facts.max_buffer_bytes);
     // The more paths wait for a grid, the fewer times it is made.
     const GridCache *cache = &wave->scene->cache;
-    size_t waiting = smaller(cache->grid_count * (wave->frame.max_depth > 1 ? PATHS_A_GRID : DIRECT_PATHS_A_GRID),
+    size_t waiting = smaller(cache->grid_count * (cache->is_for_buckets       ? 0
+                                                  : wave->frame.max_depth > 1 ? PATHS_A_GRID
+                                                                              : DIRECT_PATHS_A_GRID),
                              larger(WAITING_PATHS, cache->size / (path_bytes + profile->ring_waves * slot_bytes))) /
                      SEGMENT_PATHS;
     size_t count =

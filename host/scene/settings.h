@@ -82,7 +82,10 @@ SceneCamera default_camera(void);
 // Of a shading point that needs more than one path.
 static inline uint32_t ray_samples(const Settings *settings)
 {
-    return settings->raster.ray_samples ? settings->raster.ray_samples : settings->samples;
+    enum { CLASSIC_RAY_SAMPLES = 4 };
+    return settings->raster.ray_samples          ? settings->raster.ray_samples
+           : engine_is_classic(settings->engine) ? CLASSIC_RAY_SAMPLES
+                                                 : settings->samples;
 }
 
 // x0, x1, y0, y1 in pixels, ends excluded.

@@ -92,9 +92,12 @@ INLINE float3 facing_direction(float3 direction, float3 normal)
 
 INLINE uint paths_at(Heap heap, global const Frame *frame, global const Surface *surface)
 {
-    uint kind = HEAP_RECORD(heap, Material, surface->material)->kind;
-    return kind == MATERIAL_SHADER || kind == MATERIAL_DIFFUSE ? frame->raster.plain_ray_samples
-                                                               : frame->raster.ray_samples;
+    global const Material *material = HEAP_RECORD(heap, Material, surface->material);
+    global const Raster *raster = &frame->raster;
+    if (raster->is_classic && material->shader && !(HEAP_RECORD(heap, ShaderUse, material->shader)->flags & USE_ASKS) &&
+        !frame->film.fields[PASS_AO] && raster->fog_place != FOG_AT_POINTS)
+        return 1;
+    return material->shader || material->kind == MATERIAL_DIFFUSE ? raster->plain_ray_samples : raster->ray_samples;
 }
 
 // Blocks of 8 x 8 vertices share out one sequence, so that their noise cancels where blur or a filter mixes them. It
