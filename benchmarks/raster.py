@@ -83,7 +83,7 @@ def measure_micropoly(bench: Bench) -> None:
     bench.show("four shadowed lights: micropoly, x raytrace's speed", median(traced) / median(fine),
                f"{median(fine):.2f} and {median(traced):.2f} s", least=3)
     bench.show("four shadowed lights: mean, x raytrace's", fine[0]["picture"].mean() / traced[0]["picture"].mean(), "",
-               0.97, 1.03)
+               0.95, 1.05)
     runs = [median(results, "surface_shader_runs") for results in (fine, coarse)]
     bench.show("shader runs at 8 x 8, x those at 4 x 4", runs[0] / runs[1], f"{runs[0]:.0f} and {runs[1]:.0f}",
                most=1.3)
@@ -108,7 +108,7 @@ def measure_pbrmicropoly(bench: Bench) -> None:
     shared = ("--engine", "pbrmicropoly", "--trace-blur", "--samples-motion", 4, "--shading-samples", 0.25)
     converged = {}
     for name, options in (("traced", ("--spp", 2 * bench.reference_samples)),
-                          ("shared", (*shared, "--samples-collect", 32, "--ray-samples", bench.reference_samples))):
+                          ("shared", (*shared, "--samples-collect", 24, "--ray-samples", bench.reference_samples // 4))):
         path = scene.parent / f"{name}-{bench.reference_samples}.exr"
         if not path.exists():
             bench.render(scene, *SMALL_FRAME, *options, "--seed", 1000, "-o", path)

@@ -4,7 +4,7 @@
 #include "render/point_cache.h"
 
 enum {
-    BUCKET_WAVES = 32, // of samples: fewer leave the wave idle between stages
+    BUCKET_WAVES = 16, // of samples: fewer leave the wave idle between stages, and more leave the cache
     MOST_BUCKET_SAMPLES = 1 << 24,
 };
 

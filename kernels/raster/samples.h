@@ -39,7 +39,8 @@ INLINE SampleSite sample_site(Heap heap, global const Frame *frame, int4 area, u
     float8 u = random8(heap, (Sequence){key, reverse_bits(index)}, STREAM_CAMERA, 0);
     // A hair off the centre, since a sample exactly on an edge would take the faces on both sides as two layers.
     float2 jitter = frame->raster.has_jitter ? u.s45 : 0.5F + (float2)(1e-3F, 3.7e-4F) * (float)side;
-    float2 offset = ((float2)((float)(int)(cell % side), (float)(int)(cell / side)) + jitter) / (float)(int)side;
+    float step = 1 / (float)(int)side, row = round_down(((float)(int)cell + 0.5F) * step);
+    float2 offset = ((float2)((float)(int)cell - row * (float)(int)side, row) + jitter) * step;
     return (SampleSite){convert_float2(pixel), offset, key, index, u.s012};
 }
 
