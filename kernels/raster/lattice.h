@@ -61,6 +61,7 @@ INLINE Lattice make_lattice(Sheet sheet, float2 wanted, uint shade_at)
 
 INLINE Stencil find_stencil(const Lattice *lattice, float2 at, uint shade_at)
 {
+    // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot tell that an earlier loop has made the lattice
     bool centres_x = lattice->manner & CENTRED_X, centres_y = lattice->manner & CENTRED_Y;
     float down = at.y * lattice->cells.y, row = min1(round_down(down), lattice->cells.y - 1);
     float2 rows = centres_y ? row + 0.5F : row + (float2)(0, 1), y = rows / lattice->cells.y;
