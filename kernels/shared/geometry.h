@@ -78,7 +78,7 @@ typedef struct {
 } TriangleRecord;
 
 // The leaves of kind BVH_ANALYTIC. Those after SHAPE_PATCH have records of their own, with the same first four words.
-enum { SHAPE_SPHERE, SHAPE_CYLINDER, SHAPE_DISK, SHAPE_PATCH, SHAPE_GRID, SHAPE_STRANDS, SHAPE_KINDS };
+enum { SHAPE_SPHERE, SHAPE_CYLINDER, SHAPE_DISK, SHAPE_PATCH, SHAPE_GRID, SHAPE_STRANDS, SHAPE_MEDIUM, SHAPE_KINDS };
 
 typedef struct {
     Affine to_local, from_local;
@@ -147,7 +147,7 @@ typedef struct {
     u32 grid_channels;    // GRID_ bits, and from GRID_MESSAGE_SHIFT on the floats of the displacement's messages
     float matte_ids[2];   // of its shape and its material
     float cell;           // the side of a micropolygon, in pixels
-    u32 padding;
+    Address sides;        // MediumSides, if they differ
 } Surface;
 
 #endif

@@ -18,6 +18,7 @@ enum {
     MATERIAL_MIX,
     MATERIAL_INTERFACE,
     MATERIAL_SHADER,
+    MATERIAL_MEDIUM, // of a hit within one; it has no inputs
     MATERIAL_KINDS,
 };
 

@@ -30,6 +30,10 @@ typedef struct {
     Address grid_pages; // for each grid, where its data are or 0; only with a geometry cache
     u32 can_hit_light;  // a surface or an environment gives off light
 
+    Address media;     // the addresses of Medium records
+    u32 camera_medium; // its position in those, from 1
+    u32 padding[2];
+
     Affine srgb_to_film_space;
     ShadingHeader shading;
 } SceneHeader;
