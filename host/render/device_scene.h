@@ -17,6 +17,7 @@ typedef enum {
     PROGRAM_SERVING,
     PROGRAM_HEIGHTS,
     PROGRAM_WAITING,
+    PROGRAM_TRAVELLING,
     PROGRAM_MAP_MAKING,
     PROGRAM_MAP_READING,
     // Only for the micropolygon engines.

@@ -18,7 +18,7 @@ bool open_displacer(DeviceScene *scene, const Frame *frame, size_t capacity, siz
                     SEGMENT_PATHS;
     return create_buffer(device, capacity * sizeof(DicedPoint), NULL, purpose, &displacer->points, error) &&
            create_buffer(device, capacity * fields * sizeof(Float4), NULL, purpose, &displacer->results, error) &&
-           create_buffer(device, blocks * SEGMENT_PATHS * PATH_FIELDS * sizeof(Float4), NULL, purpose,
+           create_buffer(device, blocks * SEGMENT_PATHS * PLAIN_PATH_FIELDS * sizeof(Float4), NULL, purpose,
                          &displacer->paths, error) &&
            create_buffer(device, sizeof(SegmentState), NULL, purpose, &displacer->state, error) &&
            create_buffer(device, sizeof *frame, frame, purpose, &displacer->frame, error) &&

@@ -18,6 +18,7 @@ static const struct {
     [PROGRAM_WAITING] = {"#include \"engines/waiting.cl\"\n", 0.4},
     [PROGRAM_MAP_MAKING] = {"#include \"engines/map_making.cl\"\n", 0.8},
     [PROGRAM_MAP_READING] = {"#include \"engines/map_reading.cl\"\n", 0.5},
+    [PROGRAM_TRAVELLING] = {"#include \"engines/travelling.cl\"\n", 1.5},
     [PROGRAM_COLLECTING] = {"#include \"engines/collecting.cl\"\n", 1.2},
     [PROGRAM_POINTING] = {"#include \"engines/pointing.cl\"\n", 0.6},
     [PROGRAM_COLLAPSING] = {"#include \"engines/collapsing.cl\"\n", 0.7},
@@ -91,6 +92,7 @@ static bool is_needed(const DeviceScene *scene, ProgramKind kind, uint32_t wante
     return kind == PROGRAM_ALBEDO        ? scene->albedo.rows.count > 0
            : kind == PROGRAM_DISPATCHING ? has_shaders
            : kind == PROGRAM_SERVING     ? has_requests
+           : kind == PROGRAM_TRAVELLING  ? scene->features & FEATURE_VOLUMES
            : kind == PROGRAM_HEIGHTS     ? scene->has_heights
            : kind == PROGRAM_WAITING     ? scene->cache.grid_count > 0
                                          : wanted >> kind & 1;
@@ -109,11 +111,15 @@ static uint32_t program_features(const DeviceScene *scene, ProgramKind kind)
 
     case PROGRAM_COLLAPSING: return (textures & FEATURE_TEXTURES) | (geometry & FEATURE_MOTION);
     case PROGRAM_BLURRING: return geometry | (scene->features & (FEATURE_SHADERS | FEATURE_SUBSURFACE));
+    case PROGRAM_TRAVELLING:
+        return geometry | (scene->features & (FEATURE_SHADERS | FEATURE_PASSES | FEATURE_SUBSURFACE));
     case PROGRAM_HEIGHTS: return textures;
     case PROGRAM_WAITING: return FEATURE_GRIDS | FEATURE_PAGING;
     case PROGRAM_SHADING: return scene->features;
     case PROGRAM_SERVING: return FEATURE_SHADERS | textures | (geometry & FEATURE_MOTION) | mapped;
-    case PROGRAM_MAP_MAKING: return textures | (textures ? geometry : 0) | mapped | (scene->features & FEATURE_SHADERS);
+    case PROGRAM_MAP_MAKING:
+        return textures | (textures || scene->features & FEATURE_VOLUMES ? geometry : 0) | mapped |
+               (scene->features & FEATURE_SHADERS);
     case PROGRAM_MAP_READING: return geometry & FEATURE_MOTION ? geometry : 0;
     case PROGRAM_DISPATCHING: return FEATURE_SHADERS | geometry | (scene->mixes_shaders ? textures : 0);
     default: return 0;
@@ -126,14 +132,18 @@ enum { FOR_DISPLACING = 1, FOR_RENDERING = 2 };
 static size_t list_jobs(DeviceScene *scene, uint32_t purposes, uint32_t wanted, Job *jobs)
 {
     size_t count = 0;
+    uint32_t volumes = scene->features & FEATURE_VOLUMES; // which every stage must know, since it changes a path's size
     for (ProgramKind kind = 0; kind < PROGRAM_COUNT; ++kind)
         if (purposes & (kind == PROGRAM_HEIGHTS ? FOR_DISPLACING : FOR_RENDERING) && is_needed(scene, kind, wanted))
-            jobs[count++] = (Job){PROGRAMS[kind].source, program_features(scene, kind), scene->programs + kind,
-                                  PROGRAMS[kind].seconds};
+            jobs[count++] =
+                (Job){PROGRAMS[kind].source,
+                      program_features(scene, kind) | (kind == PROGRAM_HEIGHTS || kind == PROGRAM_ALBEDO ? 0 : volumes),
+                      scene->programs + kind, PROGRAMS[kind].seconds};
     for (DeviceShader *shader = scene->shaders.items; shader < scene->shaders.items + scene->shaders.count; ++shader)
         if (purposes & (displaces(shader) ? FOR_DISPLACING : FOR_RENDERING))
             jobs[count++] =
-                (Job){shader->code.text, FEATURE_SHADERS | (displaces(shader) ? 0 : scene->features & FEATURE_MOTION),
+                (Job){shader->code.text,
+                      FEATURE_SHADERS | (displaces(shader) ? 0 : (scene->features & FEATURE_MOTION) | volumes),
                       &shader->program, SHADER_SECONDS};
     return count;
 }

@@ -61,6 +61,7 @@ static bool open_light_wave(DeviceScene *scene, const Frame *frame, MapTiles *ti
         return false;
     wave->sort_casters = making_kernel(scene, "sort_casters");
     wave->shade = making_kernel(scene, "cross_casters");
+    wave->travel = making_kernel(scene, "march_beams");
     wave->serve = wave->trace_shadows = wave->look_up = NULL;
     for (const PackedMap *map = scene->maps.items; map < scene->maps.items + scene->maps.count; ++map)
         if (tile_texels(&map->record) * map->record.samples > wave->ring_size)

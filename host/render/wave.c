@@ -13,6 +13,11 @@ enum {
     MAX_STACK_MEGABYTES = 2048,
 };
 
+static size_t bytes_of_path(const DeviceScene *scene)
+{
+    return (scene->features & FEATURE_VOLUMES ? VOLUME_PATH_FIELDS : PLAIN_PATH_FIELDS) * sizeof(Float4);
+}
+
 static size_t stack_bytes(const DeviceScene *scene)
 {
     for (size_t i = 0; i < scene->shaders.count; ++i)
@@ -26,7 +31,7 @@ static void size_wave(Wave *wave, uint64_t total_paths)
 {
     const Device *device = wave->scene->device;
     const Profile *profile = &wave->scene->profile;
-    size_t path_bytes = PATH_FIELDS * sizeof(Float4), slot_bytes = wave->frame.film.slot_size * sizeof(Float4);
+    size_t path_bytes = bytes_of_path(wave->scene), slot_bytes = wave->frame.film.slot_size * sizeof(Float4);
     size_t room = smaller((device->facts.memory_bytes - device->bytes_in_use) / 2, device->facts.max_buffer_bytes);
     // The more paths wait for a grid, the fewer times it is made.
     const GridCache *cache = &wave->scene->cache;
@@ -53,8 +58,8 @@ static bool create_buffers(Wave *wave)
     size_t segments = wave->segment_count;
     wave->reports = ALLOCATE(SegmentReport, segments, error);
     return wave->reports &&
-           create_buffer(device, segments * SEGMENT_PATHS * PATH_FIELDS * sizeof(Float4), NULL, "the paths",
-                         &wave->paths, error) &&
+           create_buffer(device, segments * SEGMENT_PATHS * bytes_of_path(wave->scene), NULL, "the paths", &wave->paths,
+                         error) &&
            (!wave->dispatch || create_buffer(device, segments * stack_bytes(wave->scene), NULL,
                                              "the shaders' variables", &wave->stacks, error)) &&
            create_buffer(device, segments * sizeof(SegmentState), NULL, "the queues", &wave->segments, error) &&
@@ -71,6 +76,27 @@ static bool launch_tracer(Wave *wave, cl_kernel kernel, size_t segments, Buffer 
                                   BUFFER_ARGUMENT(wave->frame_buffer), BUFFER_ARGUMENT(stacks),
                                   BUFFER_ARGUMENT(wave->slots),        BUFFER_ARGUMENT(constants)};
     return !kernel || launch_on_scene(wave->scene, kernel, segments, arguments, COUNT_OF(arguments), wave->error);
+}
+
+bool travel(Wave *wave, size_t segments, uint32_t is_for_samples)
+{
+    const Argument arguments[] = {BUFFER_ARGUMENT(wave->paths),        BUFFER_ARGUMENT(wave->segments),
+                                  BUFFER_ARGUMENT(wave->frame_buffer), BUFFER_ARGUMENT(wave->stacks),
+                                  BUFFER_ARGUMENT(wave->slots),        BUFFER_ARGUMENT(wave->constants),
+                                  VALUE_ARGUMENT(is_for_samples)};
+    return !wave->travel ||
+           launch_on_scene(wave->scene, wave->travel, segments, arguments, COUNT_OF(arguments), wave->error);
+}
+
+// A shadow ray that stops at a container goes on within the same step, since most leave one or enter one.
+static bool trace_shadows(Wave *wave)
+{
+    const Argument arguments[] = {WAVE_ARGUMENTS(wave)};
+    for (int turn = 0; wave->trace_shadows && turn < (wave->travel_shadows ? 2 : 1); ++turn)
+        if (!launch_on_scene(wave->scene, wave->trace_shadows, wave->segment_count, arguments, 4, wave->error) ||
+            !launch_tracer(wave, wave->travel_shadows, wave->segment_count, wave->stacks, wave->constants))
+            return false;
+    return true;
 }
 
 static bool launch_shader(Wave *wave, uint32_t shader, size_t segments, Buffer stacks)
@@ -106,9 +132,8 @@ static bool step(Wave *wave, RunEnds ends, uint32_t limit)
     const Argument arguments[] = {WAVE_ARGUMENTS(wave)};
     return ends.generate(ends.user, limit) && (!ends.before_tracing || ends.before_tracing(ends.user, QUEUE_RAY)) &&
            launch_on_scene(wave->scene, wave->trace, wave->segment_count, arguments, 2, wave->error) &&
-           shade_hits(wave) && (!ends.before_tracing || ends.before_tracing(ends.user, QUEUE_SHADOW)) &&
-           (!wave->trace_shadows ||
-            launch_on_scene(wave->scene, wave->trace_shadows, wave->segment_count, arguments, 4, wave->error)) &&
+           travel(wave, wave->segment_count, false) && shade_hits(wave) &&
+           (!ends.before_tracing || ends.before_tracing(ends.user, QUEUE_SHADOW)) && trace_shadows(wave) &&
            (!wave->look_up || answer_lookups(wave, ends));
 }
 
@@ -181,6 +206,8 @@ bool open_wave(DeviceScene *scene, const Frame *frame, uint64_t total_paths, Pat
     wave->hold = find_kernel(programs + PROGRAM_WAITING, "hold");
     wave->list_wishes = find_kernel(programs + PROGRAM_WAITING, "list_wishes");
     wave->serve = find_kernel(programs + PROGRAM_SERVING, "serve");
+    wave->travel = find_kernel(programs + PROGRAM_TRAVELLING, "travel");
+    wave->travel_shadows = find_kernel(programs + PROGRAM_TRAVELLING, "travel_shadows");
     wave->look_up = find_kernel(programs + PROGRAM_MAP_READING, "look_up");
     size_wave(wave, total_paths);
     return create_buffers(wave) && run_constant_shaders(wave);

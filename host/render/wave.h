@@ -22,7 +22,8 @@ typedef struct {
     cl_kernel begin_run, trace, shade, trace_shadows, report, dispatch, serve, hold, list_wishes;
     cl_kernel look_up;      // only with shadow maps
     cl_kernel sort_casters; // only in the wave that makes those
-    PathCounts *counts;     // the wave adds its rays and shader runs
+    cl_kernel travel, travel_shadows;
+    PathCounts *counts; // the wave adds its rays and shader runs
     Error *error;
 } Wave;
 
@@ -49,6 +50,9 @@ bool trace_samples(Wave *wave, RunEnds ends, uint32_t first, uint32_t end);
 
 // With a geometry cache: takes the hits whose grids are absent out of their queues.
 bool hold_paths(Wave *wave);
+
+// With media: takes the rays that have just been traced through those.
+bool travel(Wave *wave, size_t segments, uint32_t is_for_samples);
 
 // For a kernel that does not read the heap.
 bool launch_plain(Wave *wave, cl_kernel kernel, size_t groups, const Argument *arguments, size_t count);

@@ -38,4 +38,10 @@
 #define HAS_TEXTURES false
 #endif
 
+#ifdef FEATURE_VOLUMES
+#define HAS_VOLUMES true
+#else
+#define HAS_VOLUMES false
+#endif
+
 #endif

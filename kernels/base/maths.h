@@ -133,6 +133,8 @@ INLINE float power_of_two(float x)
     return (1 + f * (0.693147181F + f * (0.240226507F + f * tail))) * as_float((uint)((int)whole + 127) << 23);
 }
 
+INLINE float power_of_two_above(float x) { return as_float((as_uint(x) + 0x7fffffU) & 0x7f800000U); }
+
 // For a base that is not negative.
 INLINE float raise_to(float base, float exponent) { return base > 0 ? power_of_two(exponent * binary_log(base)) : 0; }
 

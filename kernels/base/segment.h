@@ -10,6 +10,12 @@
 // functions give wrong results, and inlining them all takes it minutes.
 #define STAGE kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1), vec_type_hint(float8))) void
 
+#ifdef FEATURE_VOLUMES
+#define PATH_FIELDS VOLUME_PATH_FIELDS
+#else
+#define PATH_FIELDS PLAIN_PATH_FIELDS
+#endif
+
 #ifdef PROFILE_CPU
 
 #define GROUP_SHARED private

@@ -119,6 +119,17 @@ INLINE bool misses_shader(Tracer tracer, Path *path, float3 opacity, bool emits)
     return chance == 0;
 }
 
+// A medium's own coefficients as a stock shader. Returns whether the path goes through.
+INLINE bool misses_smoke(Tracer tracer, Path *path, Ray ray, Hit hit, const SurfacePoint *point)
+{
+    Smoke smoke = smoke_at(tracer.heap, hit, point->position, ray);
+    if (misses_shader(tracer, path, smoke.opacity, false))
+        return true;
+    add_light(tracer, path, smoke.light, WAY_EMISSION, 0);
+    path->throughput *= smoke.albedo;
+    return false;
+}
+
 // Takes what the ray finds at the surface. Returns the queue that the path goes to without scattering
 // here, or QUEUE_SURFACE if it does scatter.
 INLINE uint arrive(Tracer tracer, uint index, Path *path, Ray ray, Hit hit, const SurfacePoint *point)
@@ -127,6 +138,8 @@ INLINE uint arrive(Tracer tracer, uint index, Path *path, Ray ray, Hit hit, cons
     if (flags & SURFACE_SEE_THROUGH && misses_cutout(tracer, path, surface_alpha(tracer.heap, point)))
         return pass_through(tracer, index, path);
     Shaded shaded = shaded_hit(tracer, index, path->level, point->surface);
+    if (hit_medium(tracer.heap, hit) && hit.lane && !shaded.use && misses_smoke(tracer, path, ray, hit, point))
+        return pass_through(tracer, index, path);
     float3 opacity = shaded_opacity(shaded);
     if (HAS_PASSES && is_held_out(tracer.heap, path, hit, point->surface))
         return composite(tracer, index, path, 0, 0, opacity);
@@ -138,7 +151,8 @@ INLINE uint arrive(Tracer tracer, uint index, Path *path, Ray ray, Hit hit, cons
         pass_messages_to_fog(tracer, index, path, shaded);
     if (shaded.use && !is_classic && misses_shader(tracer, path, opacity, flags & SURFACE_EMITS))
         return pass_through(tracer, index, path);
-    add_ambient_light(tracer, path, ray, hit.t);
+    if (!hit_medium(tracer.heap, hit))
+        add_ambient_light(tracer, path, ray, hit.t);
     if (path->flags & PATH_ONLY_EMISSION)
         return last_queue(path);
     bool has_colour = is_classic || (shaded.use && shaded.use->flags & USE_EMITS);

@@ -66,8 +66,7 @@ INLINE void store_walk(Segment segment, uint index, const Walk *walk)
 // The sum of the throughput's colours does not change, so none of them can grow without bound.
 INLINE float3 flight_weight(const Walk *walk, float3 throughput, float length, bool collides)
 {
-    float3 depth = walk->extinction * (length * -M_LOG2E_F);
-    float3 density = (float3)(power_of_two(depth.x), power_of_two(depth.y), power_of_two(depth.z));
+    float3 density = transmittance(walk->extinction * length);
     density *= collides ? walk->extinction : 1;
     float blend = average(throughput * density) / average(throughput);
     return blend > 0 ? density / blend : 0;

@@ -5,7 +5,7 @@
 
 #include "engines/tracer.h"
 
-enum { CALLER_SLOT = PATH_PROGRESS + 1, CALLER_CALLS = CALLER_SLOT + 2 };
+enum { CALLER_SLOT = PATH_PROGRESS + 1, CALLER_CALLS = CALLER_SLOT + 2, CALLER_MEDIA = CALLER_CALLS + 1 };
 
 // One level stays free for shadow rays.
 INLINE bool can_go_up(Heap heap, const Path *path) { return path->level + 2 < shading_header(heap)->level_count; }
@@ -17,6 +17,8 @@ INLINE void save_caller(Tracer tracer, uint index, Level level, Path *path, floa
     for (uint field = 0; field < CALLER_SLOT; ++field)
         *words_at(level, LEVEL_CALLER + field) = *path_words(tracer.segment, index, field);
     *words_at(level, LEVEL_CALLER + CALLER_CALLS) = *path_words(tracer.segment, index, PATH_CALLS);
+    for (uint k = 0; HAS_VOLUMES && k < PATH_SHADOW_MEDIA - PATH_MEDIA; ++k)
+        *words_at(level, LEVEL_CALLER + CALLER_MEDIA + k) = *path_words(tracer.segment, index, PATH_MEDIA + k);
     global float4 *slot = path_slot(tracer, path);
     *field_at(level, LEVEL_CALLER + CALLER_SLOT) = slot[SLOT_DIRECT];
     *field_at(level, LEVEL_CALLER + CALLER_SLOT + 1) = slot[SLOT_INDIRECT];
@@ -35,6 +37,8 @@ INLINE void restore_caller(Tracer tracer, uint index, Level level, Path *path)
         *path_words(tracer.segment, index, field) = *words_at(level, LEVEL_CALLER + field);
     *path_words(tracer.segment, index, PATH_CALLS) =
         (uint4)(words_at(level, LEVEL_CALLER + CALLER_CALLS)->xyz, path->requests);
+    for (uint k = 0; HAS_VOLUMES && k < PATH_SHADOW_MEDIA - PATH_MEDIA; ++k)
+        *path_words(tracer.segment, index, PATH_MEDIA + k) = *words_at(level, LEVEL_CALLER + CALLER_MEDIA + k);
     global float4 *slot = path_slot(tracer, path);
     slot[SLOT_DIRECT] = *field_at(level, LEVEL_CALLER + CALLER_SLOT);
     slot[SLOT_INDIRECT] = *field_at(level, LEVEL_CALLER + CALLER_SLOT + 1);

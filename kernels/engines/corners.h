@@ -104,6 +104,17 @@ INLINE Corner find_corner(Heap heap, Hit hit, float3 p, float time)
     return (Corner){0, transform_transposed(&shape->as.quadric.to_local, normal)};
 }
 
+// In a medium, the weights are where the three points lie in its grids. The level holds its point.
+OUTLINE void store_places(Heap heap, Level level, Hit hit)
+{
+    for (uint k = 0; k < 3; ++k) {
+        float3 p = field_at(level, LEVEL_POSITION)->xyz + (k ? corner_step(level, k).xyz : 0);
+        *field_at(level, LEVEL_WEIGHTS + k) =
+            (float4)(place_of_hit(heap, hit, p, field_at(level, LEVEL_DIRECTION)->w), 0);
+    }
+    *field_at(level, LEVEL_BENDS) = *field_at(level, LEVEL_BENDS + 1) = 0;
+}
+
 // The level holds its point.
 OUTLINE void store_corners(Heap heap, Level level, Hit hit, global const Surface *surface)
 {

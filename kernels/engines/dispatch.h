@@ -149,7 +149,8 @@ INLINE uint dispatch_hit(Tracer tracer, uint index, bool is_shadow)
     }
     float3 direction = ray.direction;
     float width = is_shadow ? path.cone_width : cone_width(&path, hit);
-    mend_silhouette(&point, direction);
+    if (!hit_medium(heap, hit))
+        mend_silhouette(&point, direction);
     if (has_shader && material_at(heap, material)->kind == MATERIAL_MIX) {
         TexturePoint at = texture_point(&point, direction, width * tracer.frame->image_sharpness);
         material =
@@ -170,7 +171,9 @@ INLINE uint dispatch_hit(Tracer tracer, uint index, bool is_shadow)
     Level level = tracer_level(tracer, index, path.level + is_shadow);
     store_point(level, &point, ray, hit, width, (uint2)(surface, material));
     Address use = use_to_run(heap, material, only_opacity);
-    if (use && (use_at(heap, use)->flags & USE_READS_CURVATURE || flags & SURFACE_HAS_VERTEX_ATTRIBUTES))
+    if (hit_medium(heap, hit))
+        store_places(heap, level, hit);
+    else if (use && (use_at(heap, use)->flags & USE_READS_CURVATURE || flags & SURFACE_HAS_VERTEX_ATTRIBUTES))
         store_corners(heap, level, hit, point.surface);
     if (hit_grid(heap, hit) && holds_displaced_messages(point.surface))
         store_displaced_messages(heap, level, hit, point.surface);

@@ -2,12 +2,14 @@
 // by texel, and each ray's slot is its Trail.
 #include "engines/arrival.h"
 #include "engines/refill.h"
+#include "engines/travel.h"
 #include "shadows/lookup.h"
 #include "shadows/trail.h"
 
 // A dimmer ray goes on by chance. Which hairs it meets is mostly chance already.
 #define DIM_LIGHT (1.0F / 16)
 #define DIM_LIGHT_IN_HAIR 0.4F
+#define DIM_LIGHT_IN_SMOKE (1.0F / 256)
 
 // A ray from the light keeps these in place of a throughput.
 typedef struct {
@@ -55,6 +57,7 @@ INLINE void start_ray(Heap heap, Segment segment, global const Frame *frame, glo
         start.t = 0;
     }
     store_ray(segment, index, PATH_RAY, ray, start);
+    start_in_cameras_medium(heap, segment, index);
     store_path(segment, index, &path);
     *path_field(segment, index, PATH_THROUGHPUT) = beam;
     store_errand(segment, index, (ShadowErrand){1, NO_ACCOUNT, QUEUE_FREE});
@@ -75,8 +78,8 @@ STAGE generate_from_light(WAVE_PARAMETERS, global const Frame *restrict frame, g
     close_refill(segment, refill);
 }
 
-// Dims the ray by its hit, of which `clear` gets through, and sends it on unless no light is left.
-INLINE void cross_caster(Tracer tracer, uint index, float3 clear)
+// Dims the ray by its hit, of which `clear` gets through. Returns whether any light is left.
+INLINE bool dim_beam(Tracer tracer, uint index, float3 clear)
 {
     Path path = load_path(tracer.segment, index);
     Beam beam = load_beam(tracer.segment, index);
@@ -86,12 +89,18 @@ INLINE void cross_caster(Tracer tracer, uint index, float3 clear)
     bool is_hair = strand_form(tracer.heap, hit) <= STRAND_CYLINDER;
     if (!beam.is_detailed)
         clear = (float)(average(clear) > 0.5F);
-    else if (largest(errand.light) < (is_hair ? DIM_LIGHT_IN_HAIR : DIM_LIGHT) && chance > 0)
+    else if (largest(errand.light) < (is_hair                        ? DIM_LIGHT_IN_HAIR
+                                      : hit_medium(tracer.heap, hit) ? DIM_LIGHT_IN_SMOKE
+                                                                     : DIM_LIGHT) &&
+             chance > 0)
         clear = keep_if(clear / chance, random1(path.sequence, STREAM_ALPHA, path.crossings) < chance);
     float3 loss = errand.light * saturate3(1 - clear);
     global Trail *trail = ray_trail(tracer.slots, path.sample);
-    Ramp ramp = {depth, depth, loss};
-    if (largest(loss) > 0 && (!beam.is_detailed || (chance == 0 && !is_hair)))
+    float half_depth = hit_medium(tracer.heap, hit) ? 0.5F * depth_of_lane(hit.lane) /
+                                                          length3(load_ray(tracer.segment, index, PATH_RAY).direction)
+                                                    : 0;
+    Ramp ramp = {depth - half_depth, depth + half_depth, loss};
+    if (largest(loss) > 0 && (!beam.is_detailed || (chance == 0 && !is_hair && half_depth == 0)))
         trail->stop = ramp;
     else if (largest(loss) > 0)
         trail->layers = with_ramp(trail->layers, ramp, FADE_RAMPS);
@@ -99,8 +108,69 @@ INLINE void cross_caster(Tracer tracer, uint index, float3 clear)
     ++path.crossings;
     store_errand(tracer.segment, index, errand);
     store_path(tracer.segment, index, &path);
-    route_path(tracer.segment, index, largest(errand.light) > 0 ? QUEUE_RAY : QUEUE_FREE);
+    return largest(errand.light) > 0;
 }
+
+INLINE void cross_caster(Tracer tracer, uint index, float3 clear)
+{
+    route_path(tracer.segment, index, dim_beam(tracer, index, clear) ? QUEUE_RAY : QUEUE_FREE);
+}
+
+#ifdef FEATURE_VOLUMES
+
+// Marches on to the ray's hit, or to a micro-volume that needs its shader. Returns the ray's next queue.
+INLINE uint march_beam(Tracer tracer, uint index)
+{
+    Heap heap = tracer.heap;
+    Segment segment = tracer.segment;
+    Ray ray = load_ray(segment, index, PATH_RAY);
+    Hit hit = load_hit(segment, index, PATH_RAY);
+    MediumSet set = media_of_ray(heap, segment, index, ray), ahead = set;
+    Crossing marched, none;
+    open_crossing(heap, &set, ray, true, &marched, &none);
+    float end = load_beam(segment, index).is_detailed ? distance_left(&set, ray, hit) : 0;
+    uint queue = QUEUE_TRAVEL;
+    Slice slice = next_slice(heap, &marched, set.reached, 0, end);
+    for (uint step = 0; slice.passage && queue == QUEUE_TRAVEL; ++step) {
+        ahead = set;
+        Hit within = enter_slice(&ahead, slice, ray, hit, 0.5F);
+        store_hit(segment, index, PATH_RAY, within, ray.kind);
+        if (slice.passage->medium->see_through)
+            queue = QUEUE_SURFACE;
+        else if (!dim_beam(tracer, index,
+                           1 - smoke_at(heap, within, ray.origin + ray.direction * within.t, ray).opacity))
+            queue = QUEUE_FREE;
+        else if (step == TRACKING_STEPS)
+            queue = QUEUE_RAY;
+        else
+            slice = next_slice(heap, &marched, set.reached, slice.end, end);
+    }
+    if (queue == QUEUE_TRAVEL) {
+        Boundary boundary;
+        find_boundary(heap, &ray, &hit, &boundary);
+        store_boundary(segment, index, boundary);
+        store_hit(segment, index, PATH_RAY, hit, ray.kind);
+        ahead.reached = hit.t;
+        queue = hit.leaf ? QUEUE_SURFACE : QUEUE_MISS;
+    }
+    store_media(segment, index, PATH_RAY, &ahead);
+    return queue;
+}
+
+// In place of `travel`.
+STAGE march_beams(TRACER_PARAMETERS, uint is_for_samples, HEAP_PARAMETERS)
+{
+    OPEN_HEAP(heap);
+    OPEN_SEGMENT(segment, 1 << QUEUE_TRAVEL);
+    Tracer tracer = {heap, segment, frame, slots, stacks, constants};
+    (void)is_for_samples;
+    GROUP_FOR (k, segment.state->counts[QUEUE_TRAVEL])
+        route_path(segment, segment.state->queues[QUEUE_TRAVEL][k],
+                   march_beam(tracer, segment.state->queues[QUEUE_TRAVEL][k]));
+    close_segment(segment);
+}
+
+#endif
 
 // Only then can shaders tell that it is a shadow ray.
 INLINE void make_shadow_layer(Segment segment, uint index, Hit hit)

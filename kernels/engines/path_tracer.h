@@ -115,6 +115,22 @@ INLINE void shade_exit(Vertex *vertex)
     add_lobe(&vertex->bsdf, exit_lobe(vertex->path.pdf));
 }
 
+// The path's throughput has the medium's albedo already.
+INLINE void shade_collision(Heap heap, Vertex *vertex)
+{
+#ifdef FEATURE_VOLUMES
+    set_frame(vertex, basis_around(vertex->viewer_side));
+    Lobe *lobe = vertex->bsdf.lobes;
+    clear_bsdf(&vertex->bsdf);
+    set_lobe(lobe, plain_lobe(LOBE_PHASE, 1));
+    shape_lobe(lobe, BVH_RECORD(heap, Medium, vertex->hit.leaf)->g);
+    lobe->is_turned = true;
+    lobe->basis = basis_around((float3)(0, 0, 1));
+    count_lobe(&vertex->bsdf, lobe);
+#endif
+    (void)heap, (void)vertex;
+}
+
 INLINE void shade_vertex(Tracer tracer, Vertex *vertex)
 {
     if (is_leaving_body(&vertex->path)) {
@@ -139,7 +155,9 @@ INLINE void shade_vertex(Tracer tracer, Vertex *vertex)
 #endif
         bool may_choose = HAS_SUBSURFACE || shaded.use->lobe_count > MAX_LOBES;
         set_frame(vertex, make_shader_bsdf(lobes, may_choose ? walk_seed(&vertex->path, 0) : 0, &vertex->bsdf));
-    } else
+    } else if (hit_medium(tracer.heap, vertex->hit))
+        shade_collision(tracer.heap, vertex);
+    else
 #endif
         shade_material(tracer, vertex, shaded.level ? words_at(shaded.level, LEVEL_DPDV)->w : 0, side);
     vertex->lit_side = vertex->bsdf.transmits ? 0 : vertex->frame.z;

@@ -5,6 +5,7 @@
 #include "film/camera.h"
 #include "film/filter.h"
 #include "film/noise.h"
+#include "volume/sets.h"
 
 STAGE begin_run(WAVE_PARAMETERS)
 {
@@ -33,6 +34,7 @@ INLINE void start_path(Heap heap, Segment segment, global const Frame *frame, gl
     float2 position =
         (float2)((float)pixel.x, (float)pixel.y) + sample_filter(&film->filter, turn.is_negative, u.s01) + 0.5F;
     store_ray(segment, index, PATH_RAY, camera_ray(heap, &frame->camera, position, u.s45, u.s2), (Hit){0});
+    start_in_cameras_medium(heap, segment, index);
     Path path = camera_path(&frame->camera, sample, sequence, 1);
     store_path(segment, index, &path);
     store_calls(segment, index, &path);

@@ -4,6 +4,18 @@
 
 #include "engines/corners.h"
 
+// Not a number for a point behind a perspective camera.
+INLINE float2 screen_position(Heap heap, global const Frame *frame, float3 p, float time)
+{
+    global const Camera *camera = &frame->camera;
+    Address track = scene_header(heap)->camera_track;
+    p = track ? carry_along(heap, track, time, true, AS_POINT, p) : transform_point(&frame->to_camera, p);
+    return camera->kind == CAMERA_PERSPECTIVE    ? p.xy / (p.z > 0 ? p.z : NAN)
+           : camera->kind == CAMERA_ORTHOGRAPHIC ? p.xy
+           : camera->kind == CAMERA_EQUAL_AREA   ? equal_area_position(unit(p).xzy)
+                                                 : latitude_longitude_position(unit(p).xzy);
+}
+
 #ifdef FEATURE_MOTION
 
 // In its instance's space. `weights` are those of its triangle's corners.
@@ -36,18 +48,6 @@ INLINE float3 carried_point(Heap heap, Hit hit, float3 position, float time, flo
         own += deformed_point(heap, hit, weights, then) - deformed_point(heap, hit, weights, time);
     }
     return out_of_instance(heap, hit.instance, then, AS_POINT, own);
-}
-
-// Not a number for a point behind a perspective camera.
-INLINE float2 screen_position(Heap heap, global const Frame *frame, float3 p, float time)
-{
-    global const Camera *camera = &frame->camera;
-    Address track = scene_header(heap)->camera_track;
-    p = track ? carry_along(heap, track, time, true, AS_POINT, p) : transform_point(&frame->to_camera, p);
-    return camera->kind == CAMERA_PERSPECTIVE    ? p.xy / (p.z > 0 ? p.z : NAN)
-           : camera->kind == CAMERA_ORTHOGRAPHIC ? p.xy
-           : camera->kind == CAMERA_EQUAL_AREA   ? equal_area_position(unit(p).xzy)
-                                                 : latitude_longitude_position(unit(p).xzy);
 }
 
 // In pixels, to the right and down.

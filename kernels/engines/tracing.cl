@@ -2,7 +2,7 @@
 #include "engines/path.h"
 #include "trace/walk.h"
 
-// QUEUE_RAY to QUEUE_SURFACE or QUEUE_MISS.
+// QUEUE_RAY to QUEUE_SURFACE or QUEUE_MISS. With media, both stages leave the rest to those of travelling.cl.
 STAGE trace(WAVE_PARAMETERS, HEAP_PARAMETERS)
 {
     OPEN_HEAP(heap);
@@ -12,7 +12,11 @@ STAGE trace(WAVE_PARAMETERS, HEAP_PARAMETERS)
     GROUP_FOR (k, count) {
         uint index = segment.state->queues[QUEUE_RAY][k];
         if (!waits_for_grid(segment, index))
-            enqueue(segment, load_hit(segment, index, PATH_RAY).leaf ? QUEUE_SURFACE : QUEUE_MISS, index);
+            enqueue(segment,
+                    HAS_VOLUMES                               ? QUEUE_TRAVEL
+                    : load_hit(segment, index, PATH_RAY).leaf ? QUEUE_SURFACE
+                                                              : QUEUE_MISS,
+                    index);
     }
     if (group_rank() == 0)
         segment.state->rays += count;
@@ -31,6 +35,10 @@ STAGE trace_shadows(WAVE_PARAMETERS, global const Frame *restrict frame, global 
         if (waits_for_grid(segment, index))
             continue;
         Hit hit = load_hit(segment, index, PATH_SHADOW_RAY);
+        if (HAS_VOLUMES) {
+            enqueue(segment, QUEUE_SHADOW_TRAVEL, index);
+            continue;
+        }
         if (scene_header(heap)->has_see_through && hit.leaf && hit_is_see_through(heap, hit)) {
             enqueue(segment, QUEUE_SHADOW_LAYER, index);
             continue;

@@ -45,8 +45,6 @@ typedef struct {
 
 INLINE float2 round_down2(float2 v) { return round_down4(v.xyxy).xy; }
 
-INLINE float power_of_two_above(float x) { return as_float((as_uint(x) + 0x7fffffU) & 0x7f800000U); }
-
 // `wanted` cells become a whole number, in four steps an octave.
 INLINE Lattice make_lattice(Sheet sheet, float2 wanted, uint shade_at)
 {

@@ -7,6 +7,7 @@
 #include "shade/strand_surface.h"
 #include "shade/texture.h"
 #include "trace/pose.h"
+#include "volume/medium.h"
 
 INLINE float3 vertex_vector(Heap heap, Address vectors, uint vertex)
 {
@@ -197,6 +198,8 @@ INLINE void locate_hit(Heap heap, Ray ray, Hit hit, SurfacePoint *point)
     point->uv = 0;
     if (hit_triangle(hit))
         locate_on_triangle(heap, point, hit, ray.origin + hit.t * ray.direction, ray.time);
+    else if (hit_medium(heap, hit))
+        locate_in_medium(heap, point, hit, ray);
 #ifdef FEATURE_GRIDS
     else if (BVH_RECORD(heap, AnalyticShape, hit.leaf)->kind == SHAPE_GRID)
         locate_on_grid(heap, point, hit, ray);

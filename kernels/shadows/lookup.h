@@ -94,7 +94,9 @@ INLINE Lookup lookup_for(Heap heap, global const Camera *camera, Address map, bo
     // What turns to face each ray shows the light another side than it shows the path.
     uint form = strand_form(heap, receiver.hit);
     float lift = 2 * point->error, retreat = 0;
-    if (form <= STRAND_CYLINDER) {
+    if (hit_medium(heap, receiver.hit)) {
+        lookup.receiver = RECEIVER_POINT;
+    } else if (form <= STRAND_CYLINDER) {
         lookup.receiver = RECEIVER_CURVE;
         lookup.axis = unit_or(point->dpdu, normal);
         normal = unit_or(toward - lookup.axis * dot3(lookup.axis, toward), toward);

@@ -116,7 +116,7 @@ enum {
     LEVEL_INDIRECT,                  // the share of a colour that was indirect, before its fog
     LEVEL_CALLER,                    // the path and its slot, as they were before it followed a ray for this level
     FRAME_ALIGNMENT = 4,
-    LEVEL_FRAMES = (LEVEL_CALLER + 10 + FRAME_ALIGNMENT - 1) / FRAME_ALIGNMENT * FRAME_ALIGNMENT,
+    LEVEL_FRAMES = (LEVEL_CALLER + 14 + FRAME_ALIGNMENT - 1) / FRAME_ALIGNMENT * FRAME_ALIGNMENT,
 };
 
 // A context's frame in a level: this head, its lobes, its messages, and what it keeps while it waits.

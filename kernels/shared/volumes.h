@@ -39,7 +39,7 @@ enum {
     MEDIUM_FIELDS
 };
 
-enum { BLACKBODY_STEPS = 255, MAX_MEDIA = 65535 };
+enum { BLACKBODY_STEPS = 255, MAX_MEDIA = 65535, MEDIA_AT_ONCE = 4 };
 
 // A medium as the shapes of one part hold it. It starts as a leaf of kind BVH_ANALYTIC, so that a hit can lie in it.
 typedef struct {

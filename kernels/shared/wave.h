@@ -14,7 +14,12 @@ enum {
     PATH_SHADOW_LIGHT,              // w: the slot's field for it, and the path's next queue
     PATH_SHADOW_RAY,
     PATH_CALLS = PATH_SHADOW_RAY + 3, // level and PATH_ flags, importance, splits, requests so far
-    PATH_FIELDS,
+    PLAIN_PATH_FIELDS,
+    // Only in a scene with media: see volume/sets.h.
+    PATH_MEDIA = PLAIN_PATH_FIELDS,
+    PATH_BOUNDARY = PATH_MEDIA + 2,
+    PATH_SHADOW_MEDIA = PATH_BOUNDARY + 2,
+    VOLUME_PATH_FIELDS = PATH_SHADOW_MEDIA + 4, // whole cache lines
 };
 
 enum {
@@ -25,6 +30,9 @@ enum {
     QUEUE_SHADOW,
     QUEUE_SHADOW_LAYER, // shadow rays that stopped at a surface which may let light through
     QUEUE_LOOKUP,       // in a shadow map
+    // Only with media: rays that have their hit, and have yet to cross what lies before it.
+    QUEUE_TRAVEL,
+    QUEUE_SHADOW_TRAVEL,
     // Only with shaders.
     QUEUE_CALL,    // a shader is to start or go on
     QUEUE_RETURN,  // a ray that a shader sent has ended
@@ -52,7 +60,7 @@ typedef struct {
     u32 rays, shadow_rays, shader_runs;
     u32 fault;
     u16 queues[QUEUE_COUNT][SEGMENT_PATHS];
-    u16 shader_starts[MAX_SHADERS + 20]; // in QUEUE_RUN; a whole number of cache lines
+    u16 shader_starts[MAX_SHADERS + 16]; // in QUEUE_RUN; a whole number of cache lines
     // With a geometry cache, for each path that waits: its grid's number from 1, then the queue that it goes back to.
     u32 wishes[SEGMENT_PATHS];
 } SegmentState;

@@ -5,6 +5,7 @@
 #ifndef KERNELS_TRACE_RAY_H
 #define KERNELS_TRACE_RAY_H
 
+#include "base/features.h"
 #include "base/heap.h"
 #include "base/maths.h"
 #include "base/segment.h"
@@ -40,11 +41,19 @@ INLINE void store_hit(Segment segment, uint path, uint field, Hit hit, uint ray_
     *path_words(segment, path, field + RAY_HIT) = pack_hit(hit, ray_kind);
 }
 
+// In place of a MediumSet's slab: nothing of the ray has been crossed, or crossing it stopped for lack of time.
+#define NEW_RAY (-1.0F)
+#define CUT_SHORT (-2.0F)
+
+INLINE uint media_field(uint ray_field) { return ray_field == PATH_RAY ? PATH_MEDIA : PATH_SHADOW_MEDIA; }
+
 INLINE void store_ray(Segment segment, uint path, uint field, Ray ray, Hit start)
 {
     *path_field(segment, path, field + RAY_ORIGIN) = (float4)(ray.origin, ray.t_max);
     *path_field(segment, path, field + RAY_DIRECTION) = (float4)(ray.direction, ray.time);
     store_hit(segment, path, field, start, ray.kind);
+    if (HAS_VOLUMES)
+        ((global float2 *)path_field(segment, path, media_field(field)))[1] = (float2)(start.t, NEW_RAY);
 }
 
 INLINE Ray load_ray(Segment segment, uint path, uint field)
@@ -147,6 +156,16 @@ INLINE bool hit_grid(Heap heap, Hit hit)
     return false;
 #endif
 }
+
+INLINE bool hit_medium(Heap heap, Hit hit)
+{
+    return HAS_VOLUMES && (hit.leaf & BVH_KIND_BITS) == BVH_ANALYTIC &&
+           BVH_RECORD(heap, AnalyticShape, hit.leaf)->kind == SHAPE_MEDIUM;
+}
+
+// A hit in a medium has the depth of its micro-volume for a lane, and 0 if it is a collision.
+INLINE uint lane_of_depth(float depth) { return max((as_uint(depth) + 64) >> 7, 1U); }
+INLINE float depth_of_lane(uint lane) { return as_float(lane << 7); }
 
 INLINE bool hit_is_see_through(Heap heap, Hit hit)
 {

@@ -3,6 +3,7 @@
 #define KERNELS_VEX_PARAMETERS_H
 
 #include "vex/call.h"
+#include "volume/voxels.h"
 
 INLINE global const ShaderValue *shader_value(const Call *call, uint position)
 {
@@ -15,6 +16,19 @@ INLINE global const Attribute *attribute_named(Heap heap, global const ShapeFact
         if (HEAP_ELEMENT(heap, Attribute, facts->attributes, k)->name == name)
             return HEAP_ELEMENT(heap, Attribute, facts->attributes, k);
     return 0;
+}
+
+// 0 unless the level's point lies in a medium that has a grid of this name.
+INLINE global const VoxelField *field_at_point(Heap heap, Level level, uint name)
+{
+    Hit hit = unpack_hit(*words_at(level, LEVEL_HIT));
+    return hit_medium(heap, hit) ? field_named(heap, BVH_RECORD(heap, Medium, hit.leaf), name) : 0;
+}
+
+INLINE float micro_volume_depth(const Call *call)
+{
+    Hit hit = unpack_hit(*words_at(call->level, LEVEL_HIT));
+    return hit_medium(call->heap, hit) ? depth_of_lane(hit.lane) : 0;
 }
 
 INLINE global const Attribute *find_attribute(const Call *call, uint name)
@@ -34,6 +48,11 @@ INLINE float4 attribute_value(Heap heap, global const Attribute *attribute, uint
 OUTLINE float4 apply_attribute(Heap heap, global const ShapeFacts *facts, Level level, uint name, uint corner,
                                float4 otherwise)
 {
+    global const VoxelField *field = field_at_point(heap, level, name);
+    if (field) {
+        float3 value = read_field(heap, field, field_at(level, LEVEL_WEIGHTS + corner)->xyz, 0);
+        return (float4)(value, field->grids[1] ? 1 : value.x);
+    }
     global const Attribute *attribute = attribute_named(heap, facts, name);
     if (!attribute || !attribute->components)
         return otherwise;

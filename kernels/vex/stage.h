@@ -9,7 +9,8 @@ INLINE Call open_call(Heap heap, Segment segment, global const Frame *view, Leve
     Level frame = frame_of(heap, level, CONTEXT);
     uint4 head = *words_at(frame, FRAME_HEAD);
     Call call = {heap, segment, path, view, level, frame, use_at(heap, head.x), 0, (int)head.z, head.w};
-    if (IS_SHAPES && surface_facts(&call)->attribute_count)
+    if (IS_SHAPES &&
+        (surface_facts(&call)->attribute_count || hit_medium(heap, unpack_hit(*words_at(level, LEVEL_HIT)))))
         call.facts = surface_facts(&call);
     return call;
 }

@@ -14,11 +14,11 @@ double trace_rays(Rig *rig, const TestRay *rays, uint32_t count, bool are_shadow
     DeviceScene *scene = &rig->packed;
     size_t groups = (count + SEGMENT_PATHS - 1) / SEGMENT_PATHS;
     Buffer paths = {0}, segments = {0}, data = {0};
-    require(
-        create_buffer(device, groups * SEGMENT_PATHS * PATH_FIELDS * sizeof(Float4), NULL, "paths", &paths, &error) &&
-            create_buffer(device, groups * sizeof(SegmentState), NULL, "queues", &segments, &error) &&
-            create_buffer(device, count * sizeof *rays, rays, "rays", &data, &error),
-        &error);
+    require(create_buffer(device, groups * SEGMENT_PATHS * PLAIN_PATH_FIELDS * sizeof(Float4), NULL, "paths", &paths,
+                          &error) &&
+                create_buffer(device, groups * sizeof(SegmentState), NULL, "queues", &segments, &error) &&
+                create_buffer(device, count * sizeof *rays, rays, "rays", &data, &error),
+            &error);
     cl_kernel trace =
         are_shadows ? find_kernel(&rig->probe, "trace_any") : find_kernel(scene->programs + PROGRAM_TRACING, "trace");
     double seconds = 0;
