@@ -4,7 +4,7 @@
 
 INLINE float curve_weight(global const FilterCurves *filter, uint axis, float scale, float offset)
 {
-    return filter->weights[axis][min((int)(abs1(offset) * scale), (int)FILTER_WEIGHTS)];
+    return filter->weights[axis][(int)min1(abs1(offset) * scale, FILTER_WEIGHTS)];
 }
 
 // `pixel` counts from the bucket's corner.
