@@ -96,6 +96,22 @@ static void the_rate_follows_scene_shape_and_instance(void **state)
     }
 }
 
+// The instance undoes what the object does, so the picture is that of the plain shape.
+static void uneven_scales_leave_a_grid_as_fine(void **state)
+{
+    static const char *const scales[][2] = {{"1 1 50", "1 1 .02"}, {".02 1 1", "50 1 1"}};
+    const char *start = ORTHO SUN "Texture \"c\" \"spectrum\" \"checkerboard\" \"float uscale\" 4 \"float vscale\" 4 "
+                                  "Material \"diffuse\" \"texture reflectance\" \"c\" ";
+    TesseraOptions options = coarse_options(TESSERA_MICROPOLY);
+    Shot plain = shoot_with(text("%s" CAGE, start), options);
+    for (size_t k = 0; k < COUNT_OF(scales); ++k) {
+        Shot shot = shoot_with(text("%s ObjectBegin \"o\" Scale %s " CAGE " ObjectEnd Scale %s ObjectInstance \"o\"",
+                                    start, scales[k][0], scales[k][1]),
+                               options);
+        assert_near(difference(shot, plain, 1), 0, 0.1, "scale %s", scales[k][1]);
+    }
+}
+
 static void a_vast_floor_is_shaded_as_finely_as_it_looks(void **state)
 {
     save_text(
@@ -173,6 +189,6 @@ static void what_has_no_size_at_first_is_still_shaded(void **state)
 }
 
 RUN_TESTS(TEST(every_shape_is_shaded_in_place_about_once_a_pixel), TEST(the_rate_follows_scene_shape_and_instance),
-          TEST(a_vast_floor_is_shaded_as_finely_as_it_looks), TEST(a_sample_blends_or_takes_one_value),
-          TEST(no_dark_seam_where_walls_meet), TEST(the_side_that_a_sample_sees_is_shaded),
-          TEST(what_has_no_size_at_first_is_still_shaded))
+          TEST(uneven_scales_leave_a_grid_as_fine), TEST(a_vast_floor_is_shaded_as_finely_as_it_looks),
+          TEST(a_sample_blends_or_takes_one_value), TEST(no_dark_seam_where_walls_meet),
+          TEST(the_side_that_a_sample_sees_is_shaded), TEST(what_has_no_size_at_first_is_still_shaded))

@@ -14,7 +14,7 @@ typedef struct {
     float3 position;
     float3 normal; // toward the sheet's front, of any length; 0 if it turns to face each ray
     float3 spread;
-    float size; // of a micropolygon, if the lattice does not set that
+    float size; // of a micropolygon in render space, if the lattice does not set that
     uint lane;
 } Site;
 
@@ -114,8 +114,15 @@ INLINE Sheet patch_sheet(global const Patch *patch, Ray ray, Hit hit, const Mome
     return (Sheet){at, seen_pixels(along, across), 1, 1, side_seen(ray.direction, site.normal)};
 }
 
+// The squares of how much an instance stretches each of its axes.
+OUTLINE float3 squared_stretch(Heap heap, Address instance, float time)
+{
+    Pose pose = instance_pose(heap, instance, time);
+    return (float3)(length_squared(pose.x), length_squared(pose.y), length_squared(pose.z));
+}
+
 // A diced grid has a lattice of its own vertices, unless it is much finer than this sample needs, as at a far instance.
-// `cell` is the side of a micropolygon there.
+// `cell` is the side of a micropolygon there, in render space.
 INLINE Lattice grid_lattice(Heap heap, Ray ray, Hit hit, float cell, uint shade_at, float2 *at)
 {
     global const Grid *grid = BVH_RECORD(heap, Grid, hit.leaf);
@@ -128,8 +135,13 @@ INLINE Lattice grid_lattice(Heap heap, Ray ray, Hit hit, float cell, uint shade_
     float2 size = convert_float2((int2)(grid->width, grid->height));
     float both = min1(shares.x + shares.y, 1.0F);
     *at = (quad + (hit.lane & 1 ? (float2)(shares.x, both) : (float2)(both, shares.y))) / size;
-    float side = 255 * root(length_squared(load_four(grid->step).xyz) / (size.x * size.x + size.y * size.y));
-    float stride = power_of_two_above(max1(0.6F * cell / side, 1.0F));
+    float3 step = load_four(grid->step).xyz;
+    float reach = (0.6F / 255) * cell * root(size.x * size.x + size.y * size.y);
+    // The ray's length gives the instance's scale for next to nothing, but only along the ray.
+    float stride = reach * root(length_squared(ray.direction) / length_squared(step));
+    if (stride > 1 && hit.instance)
+        stride = reach / root(dot3(step * step, squared_stretch(heap, hit.instance, ray.time)));
+    stride = power_of_two_above(max1(stride, 1.0F));
     int2 is_centred = (1.5F * size <= stride) | -(shade_at == SHADE_AT_CENTRE);
     float2 cells = -round_down2(-size / stride),
            parts = MIN(size / stride, 1.0F) * (is_centred ? 1 : cells / (cells + 1));
@@ -144,10 +156,10 @@ INLINE bool has_plane(Micropolygon triangle)
 }
 
 // A grid's side may be collapsed, so a vertex takes the nearest of the triangles around it that has a plane.
-INLINE Site grid_site(Heap heap, Hit hit, float2 at, float time)
+INLINE Site grid_site(Heap heap, Hit hit, float2 at, const Moment *moment)
 {
     global const Grid *grid = BVH_RECORD(heap, Grid, hit.leaf);
-    GridView view = view_grid(heap, grid, time);
+    GridView view = view_grid(heap, grid, moment->time);
     int2 size = (int2)(grid->width, grid->height), quad = min(convert_int2(at * convert_float2(size)), size - 1);
     float2 within = at * convert_float2(size) - convert_float2(quad);
     uint lane = 2 * (GRID_SIDE * quad.y + quad.x) + (within.y > within.x);
@@ -167,8 +179,9 @@ INLINE Site grid_site(Heap heap, Hit hit, float2 at, float time)
         }
     }
     position = lerp3(position, triangle.corner + (triangle.edge1 + triangle.edge2) * (1.0F / 3), 0x1p-8F);
-    return (Site){position, exact_cross(triangle.edge1, triangle.edge2), 0,
-                  root(min1(length_squared(triangle.edge1), length_squared(triangle.edge2))), lane};
+    float shortest = min1(length_squared(posed_vector(&moment->pose, triangle.edge1)),
+                          length_squared(posed_vector(&moment->pose, triangle.edge2)));
+    return (Site){position, exact_cross(triangle.edge1, triangle.edge2), 0, root(shortest), lane};
 }
 
 #endif

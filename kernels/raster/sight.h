@@ -43,23 +43,27 @@ INLINE Pose still_pose(Heap heap, Address address)
 
 OUTLINE void find_pose(Heap heap, Address track, float time, Pose *pose) { *pose = track_pose(heap, track, time); }
 
+INLINE Pose instance_pose(Heap heap, Address instance, float time)
+{
+    if (!instance_track(heap, instance))
+        return still_pose(heap, instance);
+    Pose pose;
+    find_pose(heap, instance_track(heap, instance), time, &pose);
+    return pose;
+}
+
 INLINE Moment moment_at(Heap heap, global const Camera *camera, Address instance, float time)
 {
     global const float4 *rows = camera->to_render.rows;
     Moment moment = {camera,
-                     still_pose(heap, instance),
+                     instance_pose(heap, instance, time),
                      translation(&camera->to_render),
                      (float3)(rows[0].z, rows[1].z, rows[2].z),
                      time,
-                     false};
+                     instance_track(heap, instance) != 0};
 #ifdef FEATURE_MOTION
-    Pose pose;
-    if (instance_track(heap, instance)) {
-        find_pose(heap, instance_track(heap, instance), time, &pose);
-        moment.pose = pose;
-        moment.moves = true;
-    }
     if (scene_header(heap)->camera_track) {
+        Pose pose;
         find_pose(heap, scene_header(heap)->camera_track, time, &pose);
         moment.eye = pose.origin;
         moment.forward = pose.z;

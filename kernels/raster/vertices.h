@@ -57,7 +57,7 @@ INLINE Lattice find_lattice(Heap heap, global const Frame *frame, Ray ray, Hit h
     float cell = wanted_cell(heap, frame, HEAP_RECORD(heap, Surface, hit_face(heap, hit).x), hit.instance);
 
     if (hit_grid(heap, hit)) { // a pixel at the edge of a wide view is narrower than its distance says
-        float pixel = (camera->pixel_width + 0.7F * camera->pixel_spread * hit.t) * length3(ray.direction);
+        float pixel = camera->pixel_width + 0.7F * camera->pixel_spread * hit.t;
         return grid_lattice(heap, ray, hit, cell * pixel, shade_at, at);
     }
     Moment moment = moment_at(heap, camera, hit.instance, time);
@@ -73,7 +73,7 @@ INLINE Site find_site(Heap heap, Hit hit, const Lattice *lattice, float2 at, con
     if (hit_triangle(hit))
         return triangle_site(heap, hit, lattice->manner, at, moment->time);
     if (hit_grid(heap, hit))
-        return grid_site(heap, hit, at, moment->time);
+        return grid_site(heap, hit, at, moment);
     Primitive primitive = find_primitive(heap, hit, moment);
 #ifdef FEATURE_STRANDS
     if (primitive.curve)
@@ -139,8 +139,7 @@ INLINE Point vertex_point(Heap heap, global const Frame *frame, Hit hit, const L
     float3 direction = is_curve ? sight.direction : facing_direction(sight.direction, normal);
     float3 origin = posed_point(&moment.pose, site.position) - direction * sight.distance;
     global const Surface *surface = HEAP_RECORD(heap, Surface, hit_face(heap, hit).x);
-    float width =
-        max1(wanted_cell(heap, frame, surface, hit.instance), 0.7F * site.size * length3(moment.pose.x) / sight.pixel);
+    float width = max1(wanted_cell(heap, frame, surface, hit.instance), 0.7F * site.size / sight.pixel);
     bool is_sound = !pose_is_flat(&moment.pose) && is_finite(length_squared(origin) + width) &&
                     (is_curve || length_squared(normal) > 0);
     uint4 words = pack_hit((Hit){sight.distance, hit.leaf, site.lane, hit.instance}, RAY_CAMERA);
