@@ -286,6 +286,16 @@ static void micropoly_repeats_only_what_has_noise(void **state)
     }
 }
 
+static void a_mirror_in_a_mix_keeps_its_share(void **state)
+{
+    const char *scene = ORTHO SKY "MakeNamedMaterial \"a\" \"string type\" \"diffuse\" \"float reflectance\" 0 "
+                                  "MakeNamedMaterial \"b\" \"string type\" \"conductor\" \"float reflectance\" 1 "
+                                  "Material \"mix\" \"string materials\" [\"a\" \"b\"] \"float amount\" .1 " SQUARE;
+    TesseraOptions options = pbrmicropoly(16);
+    options.ray_samples = 1;
+    assert_near(mean_of(shoot_with(scene, options)).x, 0.1, 0.03, "the sky in it");
+}
+
 static void what_they_cannot_do_is_refused(void **state)
 {
     TesseraOptions options = micropoly(4);
@@ -303,4 +313,5 @@ RUN_TESTS(TEST(samples_lie_in_their_own_cells), TEST(layers_collapse_in_order_an
           TEST(shadows_blur_only_with_trace_blur), TEST(fog_lies_on_each_sample),
           TEST(buckets_and_crops_change_nothing), TEST(a_full_cache_is_emptied), TEST(filters_match_the_path_tracer),
           TEST(passes_match_the_path_tracer), TEST(layers_together_obey_the_clamp), TEST(mirrors_and_glass_stay_sharp),
-          TEST(micropoly_repeats_only_what_has_noise), TEST(what_they_cannot_do_is_refused))
+          TEST(micropoly_repeats_only_what_has_noise), TEST(a_mirror_in_a_mix_keeps_its_share),
+          TEST(what_they_cannot_do_is_refused))

@@ -1,5 +1,6 @@
 // Materials, and each shape's surface with its vertex attributes.
 #include "render/device_scene.h"
+#include "render/raster_plan.h"
 #include "scene/mattes.h"
 
 _Static_assert(2 * sizeof(AlbedoRow) <= HEAP_RECORD_LIMIT, "a lookup reads two rows as one record");
@@ -64,6 +65,7 @@ static Address pack_material(Packer *packer, uint32_t number)
     uint32_t flags = material.shader ? shader_flags(packer, material.shader)
                      : is_anisotropic(&material) || material.kind == MATERIAL_HAIR ? SURFACE_NEEDS_UV
                                                                                    : 0;
+    flags |= may_be_sharp(&material, packer->settings) ? SURFACE_MAY_BE_SHARP : 0;
     for (Input *input = material.inputs; input < material.inputs + INPUT_COUNT; ++input) {
         flags |= input->texture ? SURFACE_NEEDS_UV : 0;
         input->texture = pack_texture(packer, input->texture);

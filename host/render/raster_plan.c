@@ -33,13 +33,30 @@ static bool fog_reads_messages(const Scene *scene)
     return false;
 }
 
+// Remapping only makes them rougher.
+static bool may_be_smooth(const Input roughness[2])
+{
+    return roughness[0].texture || roughness[1].texture || least(roughness[0].r, roughness[1].r) < SHARP_ALPHA;
+}
+
+bool may_be_sharp(const Material *material, const Settings *settings)
+{
+    switch (material->kind) {
+    case MATERIAL_DIFFUSE:
+    case MATERIAL_DIFFUSE_TRANSMISSION:
+    case MATERIAL_MIX: return false;
+    case MATERIAL_CONDUCTOR: return may_be_smooth(material->inputs + INPUT_ROUGHNESS_U);
+    case MATERIAL_COATED_DIFFUSE: return may_be_smooth(material->inputs + INPUT_COAT_ROUGHNESS_U);
+    case MATERIAL_SHADER: return !engine_is_classic(settings->engine);
+    default: return true;
+    }
+}
+
 static bool may_have_mirrors(const Scene *scene, const Settings *settings)
 {
-    for (size_t i = 0; i < scene->materials.count; ++i) {
-        uint32_t kind = scene->materials.items[i].parameters.kind;
-        if (kind != MATERIAL_DIFFUSE && (kind != MATERIAL_SHADER || !engine_is_classic(settings->engine)))
+    for (size_t i = 0; i < scene->materials.count; ++i)
+        if (may_be_sharp(&scene->materials.items[i].parameters, settings))
             return true;
-    }
     return false;
 }
 

@@ -7,6 +7,9 @@
 // Turns on what must be known before the scene is packed.
 void prepare_raster(const Scene *scene, Settings *settings);
 
+// Whether it can have a lobe too smooth to share. A mix has no lobes of its own.
+bool may_be_sharp(const Material *material, const Settings *settings);
+
 // Adds the micropolygon engines' part to a frame.
 void describe_raster_frame(const Scene *scene, const Settings *settings, Frame *frame);
 

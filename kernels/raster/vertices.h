@@ -124,9 +124,16 @@ INLINE void set_sequence(Heap heap, global const Frame *frame, Hit hit, const La
     point->first_index = shift ? index_in_block(vertex, point->paths) : 0;
 }
 
+// A few paths can miss a mirror that a mix picks by chance, and sharing only the points where they do would darken it.
+INLINE bool may_hide_mirror(Heap heap, global const Surface *surface)
+{
+    return surface->flags & SURFACE_MAY_BE_SHARP &&
+           HEAP_RECORD(heap, Material, surface->material)->kind == MATERIAL_MIX;
+}
+
 // `vertex` is its place, column and row. The point depends only on what tells the vertex from others, never on the
-// sample that came first. A point gets no paths if its surface has no size at that time, and its samples then shade
-// themselves.
+// sample that came first. A point gets no paths if its surface has no size at that time or may hide a mirror, and its
+// samples then shade themselves.
 INLINE Point vertex_point(Heap heap, global const Frame *frame, Hit hit, const Lattice *lattice, float4 vertex,
                           float time)
 {
@@ -152,7 +159,7 @@ INLINE Point vertex_point(Heap heap, global const Frame *frame, Hit hit, const L
                    max((uint)((float)paths_at(heap, frame, surface) * lattice->share), 1U),
                    POINT_SHARED};
     set_sequence(heap, frame, hit, lattice, convert_uint2(vertex.zw), time, &point);
-    point.paths = is_sound ? point.paths : 0;
+    point.paths = is_sound && !may_hide_mirror(heap, surface) ? point.paths : 0;
     return point;
 }
 

@@ -4,6 +4,7 @@
 
 #include "film/ledger.h"
 #include "shade/bsdf.h"
+#include "shared/materials.h"
 
 INLINE bool lobe_is_glossy(const Lobe *lobe)
 {
@@ -14,14 +15,13 @@ INLINE bool lobe_is_glossy(const Lobe *lobe)
 // Whether it shows a picture, which would smear if neighbouring samples shared it.
 INLINE bool is_sharp(const Bsdf *bsdf)
 {
-    const float sharp_alpha = 0.05F;
 #ifdef FEATURE_STACKS
     if (bsdf->is_stack)
-        return bsdf->stack.top.alpha.x < sharp_alpha;
+        return bsdf->stack.top.alpha.x < SHARP_ALPHA;
 #endif
     bool found = false;
     for (const Lobe *lobe = bsdf->lobes; lobe < bsdf->lobes + bsdf->count; ++lobe)
-        found |= lobe_is_glossy(lobe) && lobe->kind <= LOBE_CONE && min1(lobe->alpha.x, lobe->alpha.y) < sharp_alpha;
+        found |= lobe_is_glossy(lobe) && lobe->kind <= LOBE_CONE && min1(lobe->alpha.x, lobe->alpha.y) < SHARP_ALPHA;
     return found;
 }
 

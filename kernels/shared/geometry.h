@@ -129,6 +129,7 @@ enum {
     SURFACE_SHADER_EMITS = 64,
     SURFACE_IS_HOLDOUT = 128,
     SURFACE_IS_UNSAMPLED = 256, // all its faces are one light, which only bounces find
+    SURFACE_MAY_BE_SHARP = 512, // its material, or one within its mix
 };
 
 // What all faces of one shape have in common. Surfaces lie in the heap in the scene's order.

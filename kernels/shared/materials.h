@@ -64,6 +64,9 @@ enum {
     MIX_MAX_DEPTH = 32,
 };
 
+// The micropolygon engines do not share what a smoother lobe shows.
+#define SHARP_ALPHA 0.05F
+
 typedef struct {
     u32 kind, flags;
     float eta;
