@@ -23,6 +23,14 @@ static bool shades_without_noise(const Scene *scene, const Settings *settings)
            settings->ao_factor == 0 && !(settings->passes >> PASS_AO & 1);
 }
 
+static bool shaders_draw_numbers(const DeviceShaders *shaders)
+{
+    for (size_t i = 0; i < shaders->count; ++i)
+        if (shaders->items[i].code.draws_numbers)
+            return true;
+    return false;
+}
+
 // A surface's messages exist only where it is shaded.
 static bool fog_reads_messages(const Scene *scene)
 {
@@ -60,18 +68,20 @@ static bool may_have_mirrors(const Scene *scene, const Settings *settings)
     return false;
 }
 
-void describe_raster_frame(const Scene *scene, const Settings *settings, Frame *frame)
+void describe_raster_frame(const Scene *scene, const Settings *settings, const DeviceShaders *shaders, Frame *frame)
 {
     const RasterSettings *given = &settings->raster;
     bool has_clamps = frame->film.fields[PASS_REMOVED];
     uint32_t paths = ray_samples(settings);
+    bool needs_one_path =
+        !given->ray_samples && shades_without_noise(scene, settings) && !shaders_draw_numbers(shaders);
     frame->raster =
         (Raster){.side = given->samples_collect,
                  .has_jitter = settings->has_jitter,
                  .motion_steps = given->samples_motion,
                  .shade_at = given->shade_at,
                  .ray_samples = paths,
-                 .plain_ray_samples = !given->ray_samples && shades_without_noise(scene, settings) ? 1 : paths,
+                 .plain_ray_samples = needs_one_path ? 1 : paths,
                  .cover_field = frame->film.slot_size++,
                  .record_floats = frame->film.pixel_floats + (has_clamps ? TAIL_CLAMPED_FLOATS : TAIL_INDIRECT),
                  .is_classic = engine_is_classic(settings->engine),

@@ -2,7 +2,7 @@
 #ifndef TESSERA_RENDER_RASTER_PLAN_H
 #define TESSERA_RENDER_RASTER_PLAN_H
 
-#include "scene/scene.h"
+#include "render/packer.h"
 
 // Turns on what must be known before the scene is packed.
 void prepare_raster(const Scene *scene, Settings *settings);
@@ -11,7 +11,7 @@ void prepare_raster(const Scene *scene, Settings *settings);
 bool may_be_sharp(const Material *material, const Settings *settings);
 
 // Adds the micropolygon engines' part to a frame.
-void describe_raster_frame(const Scene *scene, const Settings *settings, Frame *frame);
+void describe_raster_frame(const Scene *scene, const Settings *settings, const DeviceShaders *shaders, Frame *frame);
 
 // Whether only the camera's rays need geometry, provided that no shader sends any.
 bool needs_only_visible_geometry(const Scene *scene, const Settings *settings);

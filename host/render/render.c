@@ -49,7 +49,7 @@ static bool fill_film(const Scene *scene, const Settings *settings, DeviceScene 
     Sampling sampling = {settings->samples, settings->noise, settings->time_limit, settings->width, settings->height};
     if (!engine_rasterizes(settings->engine))
         return trace_paths(packed, frame, sampling, progress, sums, &figures->counts, error);
-    describe_raster_frame(scene, settings, &frame);
+    describe_raster_frame(scene, settings, &packed->shaders, &frame);
     SampleWriter writer = {.scene = scene, .settings = settings, .draft = &figures->sample_file};
     bool done = rasterize(packed, &frame, settings, settings->sample_file ? &writer : NULL, progress, sums,
                           &figures->counts, error);

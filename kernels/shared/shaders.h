@@ -52,7 +52,7 @@ enum {
     USE_READS_CURVATURE = 4, // it takes derivatives of N
     USE_READS_UV = 8,
     USE_IS_CONSTANT = 16, // unless an attribute changes a parameter
-    USE_ASKS = 32,        // for a light or a ray
+    USE_ASKS = 32,        // for a light, a ray or random numbers
 };
 
 // A shader with the values that one statement of the scene gives it.
