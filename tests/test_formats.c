@@ -123,7 +123,6 @@ static void what_is_unused_or_not_built_is_named_once(void **state)
         {"Material \"measured\"", "measured"},
         {"Option \"forcediffuse\" true", "forcediffuse"},
         {"Material \"interface\" AreaLightSource \"diffuse\" Shape \"disk\"", "no light"},
-        {"MakeNamedMedium \"fog\" \"string type\" \"homogeneous\" MediumInterface \"fog\" \"\"", "media"},
         {"Scale 0 1 1 Shape \"sphere\"", "left out"},
         {"ActiveTransform EndTime Translate 1 0 0 ActiveTransform All LightSource \"point\"", "motion blur"},
         {"Material \"diffuse\" \"rgb reflectance\" [2 0 0]", "0 to 1"}};

@@ -69,7 +69,7 @@ bool pack_scene(const Scene *scene, const Settings *settings, Device *device, Pr
                      .shaders = &result->shaders};
     bool done = !packer_failed(&packer) && create_heap(&result->heap, error) &&
                 lay_out_scene(scene, &packer.layout, error) && pack_header(&packer) && begin_shaders(&packer) &&
-                pack_surfaces(&packer) && pack_lights(&packer);
+                pack_surfaces(&packer) && pack_media(&packer) && pack_lights(&packer);
     if (done) {
         end_shaders(&packer);
         result->shading = heap_header(&result->heap)->shading;

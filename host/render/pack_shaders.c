@@ -5,8 +5,7 @@
 
 #include <string.h>
 
-// Equal texts get the same number, from 1.
-static uint32_t name_number(Packer *packer, const char *text)
+uint32_t name_number(Packer *packer, const char *text)
 {
     uint32_t number = table_find(&packer->names, text, strlen(text));
     if (!number)
@@ -127,7 +126,7 @@ static ShaderString make_string(Packer *packer, const SceneString *source)
     return string;
 }
 
-static ShapeFacts space_facts(Transform from_object)
+ShapeFacts space_facts(Transform from_object)
 {
     Transform to_object = identity_transform();
     invert(&from_object, &to_object);

@@ -134,6 +134,12 @@ static void pack_diced_surface(Packer *packer, uint32_t index, Surface *surface)
                              (blends_attributes ? GRID_WEIGHTS : 0) | messages << GRID_MESSAGE_SHIFT;
 }
 
+// `shading_samples` may be 0, for the settings'.
+static float cell_side(const Packer *packer, double shading_samples)
+{
+    return (float)(1 / sqrt(shading_samples > 0 ? shading_samples : packer->settings->shading_samples));
+}
+
 // `wants_uv` is for shaders that read any surface: those of lights and fog.
 static Surface make_surface(Packer *packer, uint32_t index, bool wants_uv)
 {
@@ -141,8 +147,7 @@ static Surface make_surface(Packer *packer, uint32_t index, bool wants_uv)
     const Mesh *mesh = &shape->mesh;
     Surface surface = {.material = pack_material(packer, shape->material),
                        .alpha_texture = pack_texture(packer, shape->alpha.texture),
-                       .cell = (float)(1 / sqrt(shape->shading_samples > 0 ? shape->shading_samples
-                                                                           : packer->settings->shading_samples))};
+                       .cell = cell_side(packer, shape->shading_samples)};
     bool is_interface = packer->scene->materials.items[shape->material - 1].parameters.kind == MATERIAL_INTERFACE;
     surface.alpha = is_interface ? 0 : surface.alpha_texture ? 1 : fminf(shape->alpha.r, 1);
     bool needs_uv = wants_uv || packer->material_flags[shape->material] & SURFACE_NEEDS_UV || surface.alpha_texture ||
@@ -175,6 +180,21 @@ static Surface make_surface(Packer *packer, uint32_t index, bool wants_uv)
         pack_shape_facts(packer, index, &surface);
     packer->surface_bytes += sizeof surface + packer->heap->size - before;
     return surface;
+}
+
+Address pack_medium_surface(Packer *packer, uint32_t binding, const ShapeFacts *facts)
+{
+    Material material = {.kind = binding ? MATERIAL_SHADER : MATERIAL_MEDIUM, .shader = pack_binding(packer, binding)};
+    Surface surface = {.material = heap_store(packer->heap, &material, sizeof material, packer->error),
+                       .alpha = 1,
+                       .facts = heap_store(packer->heap, facts, sizeof *facts, packer->error),
+                       .cell = cell_side(packer, 0)};
+    if (material.shader && !packer_failed(packer)) {
+        surface.flags = shader_flags(packer, material.shader);
+        packer->shaders->items[((const ShaderUse *)heap_at(packer->heap, material.shader))->shader].runs_at_hits = true;
+        heap_header(packer->heap)->can_hit_light |= (surface.flags & SURFACE_SHADER_EMITS) != 0;
+    }
+    return heap_store(packer->heap, &surface, sizeof surface, packer->error);
 }
 
 bool pack_surfaces(Packer *packer)

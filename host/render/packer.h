@@ -27,6 +27,7 @@ enum {
     FEATURE_PASSES = 1024, // or holdouts, or shading points; only for shading
     FEATURE_SUBSURFACE = 2048,
     FEATURE_SHADOW_MAPS = 4096,
+    FEATURE_VOLUMES = 8192,
 };
 
 // A shader that the picture needs. Its position is its number in kernels.
@@ -73,7 +74,7 @@ typedef struct {
     Table albedo_tables;
     AlbedoOrders *albedo;
     uint32_t features;
-    size_t surface_bytes;      // with their vertex attributes
+    size_t surface_bytes;      // with their vertex attributes, and media's voxels
     size_t displacement_bytes; // the start of the heap, which is all that displacement reads
     Error *error;
 } Packer;
@@ -90,6 +91,9 @@ Transform image_to_film_space(const Scene *scene, const SceneImage *image);
 
 // pack_shaders.c. The first comes before the surfaces, and the last after the lights.
 bool begin_shaders(Packer *packer);
+// Equal texts get the same number, from 1.
+uint32_t name_number(Packer *packer, const char *text);
+ShapeFacts space_facts(Transform from_object);
 Address pack_binding(Packer *packer, uint32_t number);
 void pack_shape_facts(Packer *packer, uint32_t index, Surface *surface);
 // Makes the surface, which will lie at `address`, read its shader's result as a constant if it can.
@@ -98,6 +102,11 @@ void end_shaders(Packer *packer);
 
 // pack_surfaces.c
 bool pack_surfaces(Packer *packer);
+// `binding` is the medium's shader, or 0.
+Address pack_medium_surface(Packer *packer, uint32_t binding, const ShapeFacts *facts);
+
+// pack_media.c. Needs the surfaces, and sets their sides.
+bool pack_media(Packer *packer);
 
 // pack_strands.c and pack_motion.c. They need the surfaces, and give their shapes leaves.
 bool pack_strands(Packer *packer);

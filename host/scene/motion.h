@@ -25,6 +25,13 @@ static inline Period shutter_period(const Scene *scene)
                     (float)most(camera->shutter_open, camera->shutter_close)};
 }
 
+// The longest time between the first key and a moment of the shutter.
+static inline double longest_drift(const Scene *scene)
+{
+    Period shutter = shutter_period(scene);
+    return most(fabs(shutter.start - key_time(scene, 0)), fabs(shutter.end - key_time(scene, 0)));
+}
+
 static inline double time_in(Period period, double share) { return period.start + (period.end - period.start) * share; }
 
 // How many keys from its first a deforming mesh has come.

@@ -7,6 +7,7 @@
 #include "image/image.h"
 #include "scene/binding.h"
 #include "scene/curved.h"
+#include "scene/medium.h"
 #include "scene/mesh.h"
 #include "scene/settings.h"
 #include "scene/strands.h"
@@ -65,6 +66,7 @@ typedef struct {
     double radius, inner_radius, z_min, z_max, phi_max;
     uint32_t material;
     uint32_t object; // 0 is the world
+    uint32_t inside_medium, outside_medium;
     uint32_t visible_to;
     Input alpha;
     Emission emission;
@@ -132,6 +134,9 @@ typedef struct {
     ARRAY(SceneLight) lights;
     ARRAY(Shader) shaders;
     ARRAY(Binding) bindings;
+    ARRAY(SceneMedium) media;
+    ARRAY(Voxels) grids;
+    uint32_t camera_medium;
     uint32_t fog; // a binding
     uint32_t object_count;
     const char *light_groups[MAX_LIGHT_GROUPS];

@@ -68,6 +68,20 @@ Vec3 light_colour(const Spectrum *spectrum, const ColourSpace *space)
     return transform_vector(&to_rgb, vec_scale(xyz, xyz.y > 0 ? 1 / xyz.y : 0));
 }
 
+Vec3 radiance_colour(const Spectrum *spectrum, const ColourSpace *space)
+{
+    Transform to_rgb = xyz_to_rgb(space);
+    return transform_vector(&to_rgb, to_xyz(spectrum, NULL));
+}
+
+double flat_spectrum_luminance(void)
+{
+    double sum = 0;
+    for (int i = 0; i < SPECTRUM_SAMPLES; ++i)
+        sum += table_value(CIE_OBSERVER[1], OBSERVER_SAMPLES, i);
+    return sum;
+}
+
 Vec3 surface_colour(const Spectrum *spectrum, const ColourSpace *space)
 {
     Spectrum daylight = {0};

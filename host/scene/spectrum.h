@@ -25,6 +25,10 @@ bool sampled_spectrum(const double *pairs, size_t count, Spectrum *spectrum);
 // With a luminance of 1, as pbrt scales its lights.
 Vec3 light_colour(const Spectrum *spectrum, const ColourSpace *space);
 
+// As pbrt's film records a spectrum that is not scaled so. A constant 1 has the second's luminance, about 107.
+Vec3 radiance_colour(const Spectrum *spectrum, const ColourSpace *space);
+double flat_spectrum_luminance(void);
+
 // As it looks in daylight; a constant spectrum keeps its value.
 Vec3 surface_colour(const Spectrum *spectrum, const ColourSpace *space);
 

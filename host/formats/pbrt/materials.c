@@ -197,7 +197,7 @@ static void make_principled(Parser *parser, SceneMaterial *material)
     multiply_inputs(parser->scene, material->emission, strength, parser->place, &material->emission, parser->error);
 }
 
-static void get_measured_medium(Parser *parser, const char *name, Input *inputs)
+void get_measured_medium(Parser *parser, const char *name, Vec3 *absorption, Vec3 *scattering)
 {
     Guess guess = start_guess(name);
     const MeasuredMedium *medium = measured_medium(name, &guess);
@@ -206,8 +206,8 @@ static void get_measured_medium(Parser *parser, const char *name, Input *inputs)
         return;
     }
     Transform convert = colour_conversion(&SRGB, &parser->scene->space, true);
-    inputs[INPUT_ABSORPTION] = constant_input(transform_vector(&convert, medium->absorption));
-    inputs[INPUT_SCATTERING] = constant_input(transform_vector(&convert, medium->scattering));
+    *absorption = transform_vector(&convert, medium->absorption);
+    *scattering = transform_vector(&convert, medium->scattering);
 }
 
 // Of the ways to give its medium, the first that is there counts, as in pbrt.
@@ -233,7 +233,10 @@ static void make_subsurface(Parser *parser, SceneMaterial *material)
         scale_input(parser, inputs + INPUT_MEAN_FREE_PATH, scale);
         return;
     } else {
-        get_measured_medium(parser, *name ? name : "Wholemilk", inputs);
+        Vec3 absorption = {0}, scattering = {0};
+        get_measured_medium(parser, *name ? name : "Wholemilk", &absorption, &scattering);
+        inputs[INPUT_ABSORPTION] = constant_input(absorption);
+        inputs[INPUT_SCATTERING] = constant_input(scattering);
     }
     material->parameters.flags |= MATERIAL_HAS_COEFFICIENTS;
     scale_input(parser, inputs + INPUT_ABSORPTION, scale);

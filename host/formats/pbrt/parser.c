@@ -100,19 +100,6 @@ static void read_world_begin(Parser *parser)
 // pbrt-v3 ends its scenes with this.
 static void read_world_end(Parser *parser) { (void)parser; }
 
-static void read_make_named_medium(Parser *parser)
-{
-    read_typed(parser, TARGET_MEDIUM);
-    warn_not_built(parser, "media are left out");
-}
-
-static void read_medium_interface(Parser *parser)
-{
-    take_string(parser->lexer, &parser->scratch, "MediumInterface");
-    if (parser->lexer->next.kind == TOKEN_STRING)
-        take_token(parser->lexer);
-}
-
 typedef enum { ANYWHERE, BEFORE_WORLD, IN_WORLD } Scope;
 
 // The most frequent come first.
@@ -227,7 +214,7 @@ static bool check_ending(Parser *parser)
     if (!parser->in_world)
         PARSE_ERROR(parser, "the scene ends without a WorldBegin");
     return !parser_failed(parser) && check_all_defined(&parser->materials, parser->error) &&
-           check_all_defined(&parser->objects, parser->error) &&
+           check_all_defined(&parser->objects, parser->error) && check_all_defined(&parser->media, parser->error) &&
            check_all_defined(&parser->float_textures, parser->error) &&
            check_all_defined(&parser->spectrum_textures, parser->error);
 }
@@ -242,6 +229,7 @@ static void free_parser(Parser *parser)
     table_free(&parser->shader_paths);
     free_names(&parser->materials);
     free_names(&parser->objects);
+    free_names(&parser->media);
     free_names(&parser->float_textures);
     free_names(&parser->spectrum_textures);
     pool_free(&parser->attributes);
@@ -263,6 +251,7 @@ bool read_pbrt(const char *path, Scene *scene, Warnings *warnings, Error *error)
                      .state = {.space = &SRGB},
                      .materials.kind = "material",
                      .objects.kind = "object",
+                     .media.kind = "medium",
                      .float_textures.kind = "float texture",
                      .spectrum_textures.kind = "spectrum texture"};
     read_identity(&parser);

@@ -28,6 +28,7 @@ typedef struct {
     Motion transform;
     uint32_t active_key; // from 1; 0 is all
     uint32_t material, object, displacement;
+    uint32_t inside_medium, outside_medium;
     Emission emission;
     bool is_reversed;
     const ColourSpace *space;
@@ -62,7 +63,7 @@ typedef struct {
     Transform *unshared_keys; // nothing but the state has these, so they may change in place
     ARRAY(Carrier) carriers;
     Table coordinate_system_names, image_keys, shader_paths;
-    Names materials, objects, float_textures, spectrum_textures;
+    Names materials, objects, media, float_textures, spectrum_textures;
     Pool attributes;
 } Parser;
 
@@ -137,6 +138,12 @@ void add_default_material(Parser *parser);
 void read_material(Parser *parser);
 void read_make_named_material(Parser *parser);
 void read_named_material(Parser *parser);
+// Its coefficients for a millimetre, in the film's space.
+void get_measured_medium(Parser *parser, const char *name, Vec3 *absorption, Vec3 *scattering);
+
+// media.c
+void read_make_named_medium(Parser *parser);
+void read_medium_interface(Parser *parser);
 
 // motion.c
 void read_active_transform(Parser *parser);

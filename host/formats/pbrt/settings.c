@@ -50,6 +50,7 @@ void read_camera(Parser *parser)
     Parameters *parameters = &parser->parameters;
     SceneCamera camera = default_camera();
     place_camera(parser, &camera);
+    parser->scene->camera_medium = parser->state.outside_medium;
     camera.shutter_open = get_any_float(parameters, "shutteropen", 0);
     camera.shutter_close = get_any_float(parameters, "shutterclose", 1);
     camera.aspect = get_float(parameters, "frameaspectratio", 0, 1e-6, 1e6);

@@ -79,7 +79,7 @@ static uint32_t find_shader(Parser *parser, const char *path)
 static const SceneValue *get_value(Parser *parser, const Shader *shader, const ShaderParameter *wanted)
 {
     bool is_taken = word_position("filename shadowshader", wanted->name) >= 0 ||
-                    (strcmp(wanted->name, "type") == 0 && strcmp(parser->directive, "MakeNamedMaterial") == 0);
+                    (strcmp(wanted->name, "type") == 0 && strncmp(parser->directive, "MakeNamed", 9) == 0);
     const Parameter *given = is_taken ? NULL : find_parameter(&parser->parameters, wanted->name, ~0U);
     if (given && given->type == TYPE_TEXTURE)
         set_error_at(parser->error, given->place,

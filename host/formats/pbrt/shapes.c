@@ -164,6 +164,8 @@ void read_shape(Parser *parser)
                    .object = state->object,
                    .emission = state->emission,
                    .displacement = state->displacement,
+                   .inside_medium = state->inside_medium,
+                   .outside_medium = state->outside_medium,
                    .is_reversed = state->is_reversed,
                    .place = parser->place};
     shape.alpha = get_scalar_input(parser, "alpha", scalar_input(1));
