@@ -10,9 +10,10 @@ bool open_point_cache(Wave *wave, size_t room, uint64_t total_samples, Progress 
     Device *device = wave->scene->device;
     Raster *raster = &wave->frame.raster;
     size_t record_bytes = raster->record_floats * sizeof(float), entry_bytes = ENTRY_WORDS * sizeof(u32);
+    size_t point_bytes = sizeof(Point) + (wave->travel ? POINT_MEDIA_FIELDS * sizeof(Float4) : 0);
     size_t paths = wave->segment_count * SEGMENT_PATHS, capacity = (size_t)BATCHES * SEGMENT_PATHS;
     size_t wanted = larger(BATCHES * paths, smaller(USUAL_CAPACITY, 4 * total_samples));
-    while (capacity < wanted && 2 * capacity * (sizeof(Point) + record_bytes + 2 * entry_bytes) <= room)
+    while (capacity < wanted && 2 * capacity * (point_bytes + record_bytes + 2 * entry_bytes) <= room)
         capacity *= 2;
     uint32_t batch = (uint32_t)smaller(paths, capacity / BATCHES);
     *cache = (PointCache){.wave = wave,
@@ -23,7 +24,7 @@ bool open_point_cache(Wave *wave, size_t room, uint64_t total_samples, Progress 
     raster->table_mask = (u32)(2 * capacity - 1);
     const char *purpose = "the shading points";
     return create_buffer(device, 2 * capacity * entry_bytes, NULL, purpose, &cache->table, wave->error) &&
-           create_buffer(device, capacity * sizeof(Point), NULL, purpose, &cache->points, wave->error) &&
+           create_buffer(device, capacity * point_bytes, NULL, purpose, &cache->points, wave->error) &&
            create_buffer(device, capacity * record_bytes, NULL, purpose, &cache->values, wave->error) &&
            create_buffer(device, sizeof(RasterCounts), NULL, purpose, &cache->count_buffer, wave->error) &&
            drop_points(cache);

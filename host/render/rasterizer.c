@@ -12,7 +12,7 @@ typedef struct {
     Wave wave;
     PointCache cache;
     Gatherer gatherer;
-    Buffer layers, samples, clears, lists[2];
+    Buffer layers, samples, clears, media, lists[2];
     SampleWriter *writer;
     uint32_t bucket_width, bucket_height;
     Bucket bucket;
@@ -47,9 +47,10 @@ static bool create_buckets(Rasterizer *r, uint32_t wished_side)
     Device *device = r->wave.scene->device;
     Error *error = r->wave.error;
     size_t record_bytes = r->wave.frame.raster.record_floats * sizeof(float);
-    size_t most_samples =
-        smaller(room_left(device) / (record_bytes + sizeof(SampleLayer) + sizeof(Float4) + 2 * sizeof(u32)),
-                MOST_BUCKET_SAMPLES);
+    size_t media_bytes = r->wave.travel ? SAMPLE_MEDIA_FIELDS * sizeof(Float4) : 0;
+    size_t most_samples = smaller(
+        room_left(device) / (record_bytes + media_bytes + sizeof(SampleLayer) + sizeof(Float4) + 2 * sizeof(u32)),
+        MOST_BUCKET_SAMPLES);
     const Profile *profile = &r->wave.scene->profile;
     size_t wanted =
         wished_side ? (size_t)wished_side * wished_side * pixel_samples(r)
@@ -62,6 +63,7 @@ static bool create_buckets(Rasterizer *r, uint32_t wished_side)
     const char *purpose = "a bucket's samples";
     return create_buffer(device, count * sizeof(SampleLayer), NULL, purpose, &r->layers, error) &&
            create_buffer(device, count * record_bytes, NULL, purpose, &r->samples, error) &&
+           (!media_bytes || create_buffer(device, count * media_bytes, NULL, purpose, &r->media, error)) &&
            create_buffer(device, count * sizeof(Float4), NULL, purpose, &r->clears, error) &&
            create_buffer(device, count * sizeof(u32), NULL, purpose, r->lists, error) &&
            create_buffer(device, count * sizeof(u32), NULL, purpose, r->lists + 1, error);
@@ -79,12 +81,18 @@ static bool collect_batch(Rasterizer *r, uint32_t first, uint32_t count)
 {
     Wave *wave = &r->wave;
     // Each stage takes as many of these as it needs.
-    const Argument arguments[] = {BUFFER_ARGUMENT(wave->paths),           BUFFER_ARGUMENT(wave->segments),
-                                  BUFFER_ARGUMENT(wave->frame_buffer),    BUCKET_ARGUMENTS(r, first, count),
-                                  BUFFER_ARGUMENT(r->cache.table),        BUFFER_ARGUMENT(r->cache.points),
-                                  BUFFER_ARGUMENT(r->cache.count_buffer), BUFFER_ARGUMENT(wave->scene->cache.wishes)};
-    return launch_stage(r, PROGRAM_COLLECTING, "cast", count, arguments, 9) &&
+    const Argument arguments[] = {BUFFER_ARGUMENT(wave->paths),
+                                  BUFFER_ARGUMENT(wave->segments),
+                                  BUFFER_ARGUMENT(wave->frame_buffer),
+                                  BUCKET_ARGUMENTS(r, first, count),
+                                  BUFFER_ARGUMENT(r->media),
+                                  BUFFER_ARGUMENT(r->cache.table),
+                                  BUFFER_ARGUMENT(r->cache.points),
+                                  BUFFER_ARGUMENT(r->cache.count_buffer),
+                                  BUFFER_ARGUMENT(wave->scene->cache.wishes)};
+    return launch_stage(r, PROGRAM_COLLECTING, "cast", count, arguments, 10) &&
            launch_stage(r, PROGRAM_TRACING, "trace", count, arguments, 2) &&
+           travel(wave, (count + SEGMENT_PATHS - 1) / SEGMENT_PATHS, true) &&
            launch_stage(r, PROGRAM_COLLECTING, "claim", count, arguments, COUNT_OF(arguments));
 }
 
@@ -206,7 +214,7 @@ bool rasterize(DeviceScene *scene, const Frame *frame, const Settings *settings,
            write_buffer(device, r.wave.frame_buffer, &r.wave.frame, sizeof r.wave.frame, error) &&
            render_buckets(&r, samples) && read_buffer(device, r.gatherer.film, sums, r.gatherer.film.size, error) &&
            report_progress(progress, STAGE_RENDERING, 1, error);
-    Buffer buffers[] = {r.layers, r.samples, r.clears, r.lists[0], r.lists[1]};
+    Buffer buffers[] = {r.layers, r.samples, r.clears, r.media, r.lists[0], r.lists[1]};
     for (size_t i = 0; i < COUNT_OF(buffers); ++i)
         free_buffer(device, buffers + i);
     close_point_cache(&r.cache);

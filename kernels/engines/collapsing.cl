@@ -6,8 +6,9 @@
 
 // What lets less through is opaque.
 #define LEAST_CLEAR 1e-6F
-// Deep in hair, samples that let less through go on only by chance, and count for more if they do.
+// Deep in hair or smoke, samples that let less through go on only by chance, and count for more if they do.
 #define LEAST_CLEAR_IN_HAIR 0.125F
+#define LEAST_CLEAR_IN_SMOKE (1.0F / 64)
 
 // A layer as its sample sees it.
 typedef struct {
@@ -148,8 +149,8 @@ INLINE float3 add_layer(global const Frame *frame, global float *record, Blend *
 
 INLINE float3 thin_out(Heap heap, global const Frame *frame, int4 area, uint sample, Hit hit, float3 clear)
 {
-    float chance = largest(clear) * (1 / LEAST_CLEAR_IN_HAIR);
-    if (chance >= 1 || chance == 0 || !hit_curve(heap, hit))
+    float chance = largest(clear) * (1 / (hit_medium(heap, hit) ? LEAST_CLEAR_IN_SMOKE : LEAST_CLEAR_IN_HAIR));
+    if (chance >= 1 || chance == 0 || !(hit_curve(heap, hit) || hit_medium(heap, hit)))
         return clear;
     SampleSite site = sample_site(heap, frame, area, sample);
     uint state = site.key + hash32(site.index + hash32(as_uint(hit.t)));

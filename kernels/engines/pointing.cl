@@ -2,7 +2,7 @@
 #include "engines/path.h"
 #include "film/accumulate.h"
 #include "raster/records.h"
-#include "trace/ray.h"
+#include "volume/sets.h"
 
 // A point that an earlier run has found too sharp to share needs no more.
 INLINE uint paths_wanted(global const Frame *frame, global const Point *point, global const float *record)
@@ -31,6 +31,21 @@ INLINE void start_at_point(Segment segment, global const Frame *frame, global fl
     }
 }
 
+// It has nothing to cross, but `travel` notes whether its point is on a boundary. Fog lies in no medium.
+INLINE void enter_media_of_point(Segment segment, global const Frame *frame, global const Point *points, uint number,
+                                 uint index)
+{
+#ifdef FEATURE_VOLUMES
+    for (uint field = 0; field < POINT_MEDIA_FIELDS; ++field)
+        *path_words(segment, index, PATH_MEDIA + field) =
+            points[number].kind == POINT_FOG ? 0
+                                             : ((global const uint4 *)points)[point_media_start(frame, number) + field];
+    set_reached(segment, index, PATH_RAY, as_float(points[number].hit[0]));
+    store_boundary(segment, index, (Boundary){0});
+#endif
+    (void)segment, (void)frame, (void)points, (void)number, (void)index;
+}
+
 // NOLINTBEGIN(clang-analyzer-core.*): it follows one work-item, and misses what the others write
 // As `generate`, to QUEUE_SURFACE, for the points from `base` on. It passes over the samples that a point has no path
 // for.
@@ -53,7 +68,8 @@ STAGE generate_at_points(WAVE_PARAMETERS, global const Frame *restrict frame, gl
             uint index = state->queues[QUEUE_FREE][idle - 1 - group_add(&used, 1)];
             start_at_point(segment, frame, slots, points + number, record_at(frame, values, number), index, sample,
                            turn);
-            enqueue(segment, QUEUE_SURFACE, index);
+            enter_media_of_point(segment, frame, points, number, index);
+            enqueue(segment, HAS_VOLUMES ? QUEUE_TRAVEL : QUEUE_SURFACE, index);
         }
         started += count;
         group_barrier();

@@ -5,6 +5,12 @@
 #include "engines/tracer.h"
 #include "volume/tracking.h"
 
+// It only holds media, and is never shaded.
+INLINE bool hit_container(Heap heap, Hit hit)
+{
+    return HAS_VOLUMES && hit.leaf && HEAP_RECORD(heap, Surface, hit_face(heap, hit).x)->alpha == 0;
+}
+
 #ifdef FEATURE_VOLUMES
 
 // The media of a path's own ray, once it has left the last boundary.
@@ -31,13 +37,6 @@ OUTLINE void find_boundary(Heap heap, const Ray *ray, const Hit *hit, Boundary *
     locate_hit(heap, *ray, *hit, &point);
     *boundary =
         (Boundary){point.face_normal, boundary->sides, hit->instance, dot3(ray->direction, point.face_normal) < 0};
-}
-
-// It only holds media, and is never shaded.
-INLINE bool hit_container(Heap heap, Hit hit)
-{
-    global const Surface *surface = HEAP_RECORD(heap, Surface, hit.leaf ? hit_face(heap, hit).x : 0);
-    return hit.leaf && surface->alpha == 0;
 }
 
 // Moves the set on to the slice's end, and returns its hit.

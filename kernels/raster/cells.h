@@ -5,22 +5,18 @@
 
 #include "engines/screen_motion.h"
 #include "film/camera.h"
-#include "raster/lattice.h"
-#include "raster/sight.h"
-#include "volume/sets.h"
-
-#ifdef FEATURE_VOLUMES
+#include "raster/vertices.h"
 
 // It has this many cells along each side, with the picture's corner in the middle.
 #define SCREEN_CELLS 0x1p15F
 // A sample adds up many cells, so each gets this share of the ray samples.
 #define CELL_SHARE 0.125F
 
-// `cell` is a micropolygon's side in pixels. The hit's distance becomes that of its lattice. A slab that a surface cuts
-// short gets no lattice, since its middle may lie on the wrong side.
-INLINE Lattice cell_lattice(Heap heap, global const Frame *frame, Ray ray, Hit *hit, float slab, float cell, float time,
-                            float2 *at)
+// `ray` is in the space of the hit's instance. The hit's distance becomes that of its lattice. A slab that a surface
+// cuts short gets no lattice, since its middle may lie on the wrong side.
+INLINE Lattice cell_lattice(Heap heap, global const Frame *frame, Ray ray, Hit *hit, float slab, float time, float2 *at)
 {
+    float cell = wanted_cell(heap, frame, HEAP_RECORD(heap, Surface, hit_face(heap, *hit).x), hit->instance);
     global const Camera *camera = &frame->camera;
     float whole = depth_of_lane(hit->lane) / slab, count = round_down(whole + 0.5F);
     Moment moment = moment_at(heap, camera, hit->instance, time);
@@ -37,15 +33,27 @@ INLINE Lattice cell_lattice(Heap heap, global const Frame *frame, Ray ray, Hit *
                      frame->raster.shade_at == SHADE_AT_CENTRE ? CENTRED_X | CENTRED_Y : 0};
 }
 
-INLINE Ray cell_ray(Heap heap, global const Camera *camera, float2 at, float cell, float time)
+// As vertex_point.
+INLINE Point cell_point(Heap heap, global const Frame *frame, Hit hit, const Lattice *lattice, float4 vertex,
+                        float time)
 {
-    float span = camera->shutter_close - camera->shutter_open;
-    Ray ray = camera_ray(heap, camera, (at - 0.5F) * (cell * SCREEN_CELLS), 0,
+    global const Camera *camera = &frame->camera;
+    global const Surface *surface = HEAP_RECORD(heap, Surface, hit_face(heap, hit).x);
+    float span = camera->shutter_close - camera->shutter_open, cell = wanted_cell(heap, frame, surface, hit.instance);
+    Ray ray = camera_ray(heap, camera, (vertex.xy - 0.5F) * (cell * SCREEN_CELLS), 0,
                          span != 0 ? (time - camera->shutter_open) / span : 0);
-    ray.time = time;
-    return ray;
+    uint4 words = pack_hit(hit, RAY_CAMERA);
+    Point point = {(float4)(ray.origin, cell),
+                   (float4)(ray.direction, time),
+                   0,
+                   {words.x, words.y, words.z, words.w},
+                   0,
+                   0,
+                   max((uint)((float)paths_at(heap, frame, surface) * lattice->share), 1U),
+                   POINT_SHARED};
+    hit.lane = as_uint(hit.t);
+    set_sequence(heap, frame, hit, lattice, convert_uint2(vertex.zw), time, &point);
+    return point;
 }
-
-#endif
 
 #endif

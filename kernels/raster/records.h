@@ -16,6 +16,12 @@ INLINE global float *record_at(global const Frame *frame, global float *records,
     return records + (size_t)index * frame->raster.record_floats;
 }
 
+// In uint4s from the first point.
+INLINE size_t point_media_start(global const Frame *frame, uint number)
+{
+    return (frame->raster.table_mask / 2 + 1) * (sizeof(Point) / sizeof(uint4)) + (size_t)number * POINT_MEDIA_FIELDS;
+}
+
 INLINE bool is_light_pass(uint kind) { return kind == PASS_LIGHT || kind == PASS_LIGHT_GROUPS; }
 
 OUTLINE void add_passes(global const FilmLayout *film, global float *to, global const float *from, const Shares *shares)

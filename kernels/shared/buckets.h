@@ -44,6 +44,10 @@ typedef struct {
     u32 paths, kind;
 } Point;
 
+// With media, a sample keeps a path's fields from PATH_MEDIA on, and a point its MediumSet. Those of all points follow
+// the points themselves.
+enum { SAMPLE_MEDIA_FIELDS = 4, POINT_MEDIA_FIELDS = 2 };
+
 // An entry of the table that finds a vertex's point.
 enum { ENTRY_FIRST_PRINT, ENTRY_SECOND_PRINT, ENTRY_POINT, ENTRY_WORDS = 4 };
 

@@ -47,13 +47,19 @@ INLINE void store_hit(Segment segment, uint path, uint field, Hit hit, uint ray_
 
 INLINE uint media_field(uint ray_field) { return ray_field == PATH_RAY ? PATH_MEDIA : PATH_SHADOW_MEDIA; }
 
+// The ray has crossed its media up to here.
+INLINE void set_reached(Segment segment, uint path, uint ray_field, float distance)
+{
+    ((global float2 *)path_field(segment, path, media_field(ray_field)))[1] = (float2)(distance, NEW_RAY);
+}
+
 INLINE void store_ray(Segment segment, uint path, uint field, Ray ray, Hit start)
 {
     *path_field(segment, path, field + RAY_ORIGIN) = (float4)(ray.origin, ray.t_max);
     *path_field(segment, path, field + RAY_DIRECTION) = (float4)(ray.direction, ray.time);
     store_hit(segment, path, field, start, ray.kind);
     if (HAS_VOLUMES)
-        ((global float2 *)path_field(segment, path, media_field(field)))[1] = (float2)(start.t, NEW_RAY);
+        set_reached(segment, path, field, start.t);
 }
 
 INLINE Ray load_ray(Segment segment, uint path, uint field)

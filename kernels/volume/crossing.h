@@ -29,12 +29,12 @@ INLINE Passage open_passage(Heap heap, uint position, Address instance, Ray ray)
     global const Medium *medium = medium_at(heap, position);
     float3 origin = into_instance(heap, instance, ray.time, AS_POINT, ray.origin),
            direction = into_instance(heap, instance, ray.time, AS_VECTOR, ray.direction);
-    Passage passage = {medium,
-                       *HEAP_ELEMENT(heap, Address, scene_header(heap)->media, position - 1),
-                       instance,
-                       transform_point(&medium->to_own, origin),
-                       transform_vector(&medium->to_own, direction),
-                       length3(direction)};
+    Passage passage = {.medium = medium,
+                       .address = *HEAP_ELEMENT(heap, Address, scene_header(heap)->media, position - 1),
+                       .instance = instance,
+                       .origin = transform_point(&medium->to_own, origin),
+                       .direction = transform_vector(&medium->to_own, direction),
+                       .speed = length3(direction)};
     passage.cell_origin = transform_point(&medium->to_cells, passage.origin);
     direction = transform_vector(&medium->to_cells, passage.direction);
     passage.cell_direction = direction = abs3(direction) < 1e-20F ? 1e-20F : direction;
