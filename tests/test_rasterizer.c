@@ -300,6 +300,22 @@ static void a_mirror_in_a_mix_keeps_its_share(void **state)
     assert_near(mean_of(shoot_with(scene, options)).x, 0.1, 0.03, "the sky in it");
 }
 
+// It comes closer, and so would stand in the way of rays to where it was.
+static void trace_blur_follows_a_moving_lamp(void **state)
+{
+    const char *scene = ORTHO MATTE(.8) BLOCK(GLOW "\"float scale\" 100 Translate 0 0 -6.5 ActiveTransform EndTime "
+                                                   "Translate 0 0 1 ActiveTransform All " BALL "\"float radius\" .2")
+        SLIDE CAGE WIDE(1);
+    for (int k = 0; k < 2; ++k) {
+        TesseraOptions options = k ? micropoly(64) : pbrmicropoly(64);
+        options.trace_blur = true;
+        options.ray_samples = 64;
+        options.profile = k ? TESSERA_GPU_PROFILE : TESSERA_CPU_PROFILE;
+        assert_near(difference(shoot_with(scene, options), shoot_with(scene, k ? classic(64) : traced(64)), 8), 0, 0.4,
+                    "case %d", k);
+    }
+}
+
 static void what_they_cannot_do_is_refused(void **state)
 {
     TesseraOptions options = micropoly(4);
@@ -318,4 +334,4 @@ RUN_TESTS(TEST(samples_lie_in_their_own_cells), TEST(layers_collapse_in_order_an
           TEST(buckets_and_crops_change_nothing), TEST(a_full_cache_is_emptied), TEST(filters_match_the_path_tracer),
           TEST(passes_match_the_path_tracer), TEST(layers_together_obey_the_clamp), TEST(mirrors_and_glass_stay_sharp),
           TEST(micropoly_repeats_only_what_has_noise), TEST(a_mirror_in_a_mix_keeps_its_share),
-          TEST(what_they_cannot_do_is_refused))
+          TEST(trace_blur_follows_a_moving_lamp), TEST(what_they_cannot_do_is_refused))

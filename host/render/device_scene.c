@@ -86,6 +86,7 @@ bool pack_scene(const Scene *scene, const Settings *settings, Device *device, Pr
     result->origin = packer.layout.origin;
     result->features = packer.features;
     result->mixes_shaders = packer.mixes_shaders;
+    result->has_moving_lamps = packer.has_moving_lamps;
     free_layout(&packer.layout);
     table_free(&packer.albedo_tables);
     free(packer.images);

@@ -40,7 +40,7 @@ struct DeviceScene {
     Program programs[PROGRAM_COUNT];
     DeviceShaders shaders;
     ShadingHeader shading;
-    bool mixes_shaders, has_see_through;
+    bool mixes_shaders, has_moving_lamps, has_see_through;
     uint32_t kernels_compiled; // and not taken from the cache
     size_t geometry_bytes;     // the BVH, with triangles and their vertex attributes
     double compile_seconds;

@@ -83,6 +83,7 @@ void set_light_in_motion(Packer *packer, const LightMotion *motion, uint32_t fac
                         : motion->track;
     if (!track)
         return;
+    packer->has_moving_lamps = true;
     *(is_triangle ? &light->as.triangle.track : &light->as.shape.track) = track;
     if (motion->track)
         reach->bounds = sweep_bounds(route_sweep(&motion->route, shutter_period(packer->scene), reach->bounds));

@@ -69,7 +69,7 @@ typedef struct {
     ARRAY(ConstantShader) constants;
     uint32_t *constant_numbers; // by binding
     Table names, imports;
-    bool mixes_shaders;
+    bool mixes_shaders, has_moving_lamps;
     Table albedo_tables;
     AlbedoOrders *albedo;
     uint32_t features;

@@ -84,16 +84,23 @@ static bool retire(void *user, uint32_t first, uint32_t count)
            report_progress(cache->progress, STAGE_RENDERING, cache->done, wave->error);
 }
 
-static bool blur_rays(void *user, uint32_t queue)
+static bool launch_blur(PointCache *cache, const char *name, uint32_t queue)
 {
-    PointCache *cache = user;
     Wave *wave = cache->wave;
     const Argument arguments[] = {BUFFER_ARGUMENT(wave->paths),        BUFFER_ARGUMENT(wave->segments),
                                   BUFFER_ARGUMENT(wave->frame_buffer), BUFFER_ARGUMENT(cache->points),
                                   VALUE_ARGUMENT(cache->base),         VALUE_ARGUMENT(queue)};
-    return launch_on_scene(wave->scene, wave->scene->programs[PROGRAM_BLURRING].kernels[0], wave->segment_count,
-                           arguments, COUNT_OF(arguments), wave->error) &&
-           hold_paths(wave);
+    return launch_on_scene(wave->scene, find_kernel(wave->scene->programs + PROGRAM_BLURRING, name),
+                           wave->segment_count, arguments, COUNT_OF(arguments), wave->error);
+}
+
+// A ray that was aimed at a moving lamp at one time would miss it at another, or be blocked by it.
+static bool blur_rays(void *user, uint32_t queue)
+{
+    PointCache *cache = user;
+    if (cache->wave->scene->has_moving_lamps)
+        return queue != QUEUE_RAY || launch_blur(cache, "blur_arrivals", QUEUE_SURFACE);
+    return launch_blur(cache, "blur_rays", queue) && hold_paths(cache->wave);
 }
 
 static bool shade_points(PointCache *cache, uint32_t first, uint32_t count, uint32_t paths)
