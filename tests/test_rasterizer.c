@@ -274,6 +274,7 @@ static void micropoly_repeats_only_what_has_noise(void **state)
 {
     save_text("flat.vfl", "surface flat() { Cf = 1; }");
     save_text("lit.vfl", "surface lit() { Cf = diffuse(normalize(frontface(N, I))); }");
+    save_text("sharp.vfl", "surface sharp() { Cf = 1 + reflectlight(0.01, 1); }");
     save_text("noisy.vfl", "surface noisy() { Cf = 0.5 + nrandom(); }");
     static const struct {
         const char *world;
@@ -281,7 +282,8 @@ static void micropoly_repeats_only_what_has_noise(void **state)
     } cases[] = {{SKY "Material " VEX("flat"), 1},
                  {SUN "Material " VEX("lit"), 1},
                  {SKY "Material " VEX("lit"), 4},
-                 {SUN "Material " VEX("noisy"), 4}};
+                 {SUN "Material " VEX("noisy"), 4},
+                 {SUN "Material " VEX("sharp"), 1}};
     for (size_t k = 0; k < COUNT_OF(cases); ++k) {
         Shot shot = shoot_with(text(ORTHO "%s" SQUARE, cases[k].world), micropoly(64));
         assert_near(mean_of(shot).x, 1, 0.01, "case %zu", k);

@@ -62,7 +62,7 @@ static ShaderUse common_use(Packer *packer, uint32_t number)
         generate_shader(shader, is_classic ? PIPELINE_CLASSIC : PIPELINE_PBR, wanted, code, packer->error);
         use->flags = (shader->sets_opacity ? USE_HIDES : 0) | (shader->sets_emission && !is_classic ? USE_EMITS : 0) |
                      (code->reads_curvature ? USE_READS_CURVATURE : 0) | (code->reads_uv ? USE_READS_UV : 0) |
-                     (code->asks || code->draws_numbers ? USE_ASKS : 0);
+                     (code->asks || code->calls_nrandom ? USE_ASKS : 0);
         use->flags |=
             !is_classic && !code->reads_point && !shader->sets_opacity && !use->message_count ? USE_IS_CONSTANT : 0;
         use->lobe_count = code->lobe_count;

@@ -23,10 +23,10 @@ static bool shades_without_noise(const Scene *scene, const Settings *settings)
            settings->ao_factor == 0 && !(settings->passes >> PASS_AO & 1);
 }
 
-static bool shaders_draw_numbers(const DeviceShaders *shaders)
+static bool shaders_call_nrandom(const DeviceShaders *shaders)
 {
     for (size_t i = 0; i < shaders->count; ++i)
-        if (shaders->items[i].code.draws_numbers)
+        if (shaders->items[i].code.calls_nrandom)
             return true;
     return false;
 }
@@ -74,7 +74,7 @@ void describe_raster_frame(const Scene *scene, const Settings *settings, const D
     bool has_clamps = frame->film.fields[PASS_REMOVED];
     uint32_t paths = ray_samples(settings);
     bool needs_one_path =
-        !given->ray_samples && shades_without_noise(scene, settings) && !shaders_draw_numbers(shaders);
+        !given->ray_samples && shades_without_noise(scene, settings) && !shaders_call_nrandom(shaders);
     frame->raster =
         (Raster){.side = given->samples_collect,
                  .has_jitter = settings->has_jitter,

@@ -80,7 +80,7 @@ void free_shader(Shader *shader);
 typedef struct {
     char *text;
     uint32_t frame_size, lobe_count; // the first in Float4s
-    bool asks, sends_rays, draws_numbers, reads_point, reads_curvature, reads_uv;
+    bool asks, sends_rays, calls_nrandom, reads_point, reads_curvature, reads_uv;
     Place first_request;
     ARRAY(Place) places; // where it can fault
 } ShaderCode;

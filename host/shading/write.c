@@ -140,7 +140,7 @@ static void write_form(Writer *writer, const Instruction *instruction)
     }
     fputs(";\n", writer->out);
     writer->code->reads_point |= reads_point(instruction->form);
-    writer->code->draws_numbers |= strstr(instruction->form, "draw_numbers") != NULL;
+    writer->code->calls_nrandom |= strstr(instruction->form, "draw_nrandom") != NULL;
     writer->code->reads_curvature |= instruction->is_curved && instruction->corner;
     writer->code->reads_uv |= instruction->reads_uv || instruction->corner;
 }

@@ -15,6 +15,9 @@ INLINE float4 draw_numbers(const Call *call, uint turn, uint index, uint count)
         .lo;
 }
 
+// The compiler knows a noisy shader by this name. Rays draw numbers only if their angle is not 0, which it cannot tell.
+INLINE float4 draw_nrandom(const Call *call, uint turn) { return draw_numbers(call, turn, 0, 1); }
+
 INLINE float3 direction_in_cone(float3 axis, float angle, float2 u)
 {
     return from_basis(basis_around(axis),
