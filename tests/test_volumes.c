@@ -26,6 +26,7 @@ static TesseraOptions direct_light(TesseraEngine engine)
     TesseraOptions options = engine_options(engine, engine < TESSERA_PBRMICROPOLY ? 256 : 16);
     options.width = options.height = 16;
     options.max_depth = 1;
+    options.ray_samples = 64;
     options.profile = engine % 2 ? TESSERA_CPU_PROFILE : TESSERA_GPU_PROFILE;
     return options;
 }
@@ -86,7 +87,7 @@ static void media_overlap_nest_and_hold_the_camera(void **state)
 static void single_scattering_and_emission(void **state)
 {
     const Case cases[] = {
-        {ORTHO SUN EVEN("m", "0 0 1", "2 .5 1") SLAB("m", 0),
+        {ORTHO SUN EVEN("m", "0 0 1", "2 .5 1") "\"float stepsize\" .05 " SLAB("m", 0),
          WHOLE,
          {scattered_once(2), scattered_once(0.5), scattered_once(2) / 2}},
         {ORTHO SUN GRID("m", "0 0 1", "2 .5 1") SLAB("m", 0),
@@ -124,10 +125,11 @@ static void many_bounces_keep_the_energy(void **state)
 
 static void one_shader_serves_all_engines(void **state)
 {
-    save_text("smoke.vfl",
-              "surface smoke(float density = 0, glow = 0) {\nOf = 1 - exp(-density * dPdz);\nF = isotropic();\n"
-              "Ce = glow * set(1, isbound(\"density\"), ntransform(\"space:world\", N).x);\nCf = Of * Ce;\n"
-              "illuminance(P) { shadow(Cl); Cf += Of * Cl / 4; } }");
+    save_text(
+        "smoke.vfl",
+        "surface smoke(float density = 0, glow = 0) {\nOf = 1 - exp(-density * dPdz);\nF = (1 - glow) * isotropic();\n"
+        "Ce = glow * set(1, isbound(\"density\"), ntransform(\"space:world\", N).x);\nCf = Of * Ce;\n"
+        "illuminance(P) { shadow(Cl); Cf += Of * Cl / 4; } }");
     save_text("veil.vfl", "surface veil() { Of = 0.5; Ce = {0, 0, 2}; Cf = Ce * Of; }");
     double half = exp(-0.5);
     const Case cases[] = {

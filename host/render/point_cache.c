@@ -100,7 +100,8 @@ static bool blur_rays(void *user, uint32_t queue)
 {
     PointCache *cache = user;
     if (cache->wave->scene->has_moving_lamps)
-        return queue != QUEUE_RAY || launch_blur(cache, "blur_arrivals", QUEUE_SURFACE);
+        return queue != QUEUE_RAY ||
+               launch_blur(cache, "blur_arrivals", cache->wave->travel ? QUEUE_TRAVEL : QUEUE_SURFACE);
     return launch_blur(cache, "blur_rays", queue) && hold_paths(cache->wave);
 }
 

@@ -20,7 +20,7 @@ void prepare_raster(const Scene *scene, Settings *settings)
 static bool shades_without_noise(const Scene *scene, const Settings *settings)
 {
     return settings->engine == ENGINE_MICROPOLY && lights_are_points(scene) && !settings->raster.traces_blur &&
-           settings->ao_factor == 0 && !(settings->passes >> PASS_AO & 1);
+           scene->media.count == 0 && settings->ao_factor == 0 && !(settings->passes >> PASS_AO & 1);
 }
 
 static bool shaders_call_nrandom(const DeviceShaders *shaders)

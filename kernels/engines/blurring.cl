@@ -68,8 +68,7 @@ STAGE blur_rays(WAVE_PARAMETERS, global const Frame *restrict frame, global cons
     close_segment(segment);
 }
 
-// In place of `blur_rays`: each new path takes a time of its own before it is shaded, and keeps it. `hold` has seen to
-// their grids.
+// In place of `blur_rays`: each new path takes a time of its own before it is shaded, and keeps it.
 STAGE blur_arrivals(WAVE_PARAMETERS, global const Frame *restrict frame, global const Point *restrict points, uint base,
                     uint queue, HEAP_PARAMETERS)
 {
@@ -84,6 +83,8 @@ STAGE blur_arrivals(WAVE_PARAMETERS, global const Frame *restrict frame, global 
             is_back_at_vertex(&path))
             continue;
         Hit hit = load_hit(segment, index, PATH_RAY);
+        if (hit_grid(heap, hit) && !grid_data(heap, BVH_RECORD(heap, Grid, hit.leaf))) // with media, it has yet to wait
+            continue;
         float time = own_time(frame, &path, ray.time);
         float3 position = carried_point(heap, hit, ray.origin + ray.direction * hit.t, ray.time, time);
         ray.direction = carried_direction(heap, hit, ray, time);
