@@ -128,7 +128,7 @@ static void one_shader_serves_all_engines(void **state)
     save_text(
         "smoke.vfl",
         "surface smoke(float density = 0, glow = 0) {\nOf = 1 - exp(-density * dPdz);\nF = (1 - glow) * isotropic();\n"
-        "Ce = glow * set(1, isbound(\"density\"), ntransform(\"space:world\", N).x);\nCf = Of * Ce;\n"
+        "Ce = glow * set(1, isbound(\"density\"), abs(ntransform(\"space:world\", N).x));\nCf = Of * Ce;\n"
         "illuminance(P) { shadow(Cl); Cf += Of * Cl / 4; } }");
     save_text("veil.vfl", "surface veil() { Of = 0.5; Ce = {0, 0, 2}; Cf = Ce * Of; }");
     double half = exp(-0.5);
