@@ -274,15 +274,47 @@ static void micropoly_repeats_only_what_has_noise(void **state)
 {
     save_text("flat.vfl", "surface flat() { Cf = 1; }");
     save_text("lit.vfl", "surface lit() { Cf = diffuse(normalize(frontface(N, I))); }");
+    save_text("sharp.vfl", "surface sharp() { Cf = 1 + reflectlight(0.01, 1); }");
+    save_text("noisy.vfl", "surface noisy() { Cf = 0.5 + nrandom(); }");
     static const struct {
         const char *world;
         double runs;
-    } cases[] = {{SKY "Material " VEX("flat"), 1}, {SUN "Material " VEX("lit"), 1}, {SKY "Material " VEX("lit"), 4}};
+    } cases[] = {{SKY "Material " VEX("flat"), 1},
+                 {SUN "Material " VEX("lit"), 1},
+                 {SKY "Material " VEX("lit"), 4},
+                 {SUN "Material " VEX("noisy"), 4},
+                 {SUN "Material " VEX("sharp"), 1}};
     for (size_t k = 0; k < COUNT_OF(cases); ++k) {
         Shot shot = shoot_with(text(ORTHO "%s" SQUARE, cases[k].world), micropoly(64));
         assert_near(mean_of(shot).x, 1, 0.01, "case %zu", k);
         assert_near((double)shot.stats.surface_shader_runs / (double)shot.stats.micropolygons, cases[k].runs, 1e-6,
                     "case %zu", k);
+    }
+}
+
+static void a_mirror_in_a_mix_keeps_its_share(void **state)
+{
+    const char *scene = ORTHO SKY "MakeNamedMaterial \"a\" \"string type\" \"diffuse\" \"float reflectance\" 0 "
+                                  "MakeNamedMaterial \"b\" \"string type\" \"conductor\" \"float reflectance\" 1 "
+                                  "Material \"mix\" \"string materials\" [\"a\" \"b\"] \"float amount\" .1 " SQUARE;
+    TesseraOptions options = pbrmicropoly(16);
+    options.ray_samples = 1;
+    assert_near(mean_of(shoot_with(scene, options)).x, 0.1, 0.03, "the sky in it");
+}
+
+// It comes closer, and so would stand in the way of rays to where it was.
+static void trace_blur_follows_a_moving_lamp(void **state)
+{
+    const char *scene = ORTHO MATTE(.8) BLOCK(GLOW "\"float scale\" 100 Translate 0 0 -6.5 ActiveTransform EndTime "
+                                                   "Translate 0 0 1 ActiveTransform All " BALL "\"float radius\" .2")
+        SLIDE CAGE WIDE(1);
+    for (int k = 0; k < 2; ++k) {
+        TesseraOptions options = k ? micropoly(64) : pbrmicropoly(64);
+        options.trace_blur = true;
+        options.ray_samples = 64;
+        options.profile = k ? TESSERA_GPU_PROFILE : TESSERA_CPU_PROFILE;
+        assert_near(difference(shoot_with(scene, options), shoot_with(scene, k ? classic(64) : traced(64)), 8), 0, 0.4,
+                    "case %d", k);
     }
 }
 
@@ -303,4 +335,5 @@ RUN_TESTS(TEST(samples_lie_in_their_own_cells), TEST(layers_collapse_in_order_an
           TEST(shadows_blur_only_with_trace_blur), TEST(fog_lies_on_each_sample),
           TEST(buckets_and_crops_change_nothing), TEST(a_full_cache_is_emptied), TEST(filters_match_the_path_tracer),
           TEST(passes_match_the_path_tracer), TEST(layers_together_obey_the_clamp), TEST(mirrors_and_glass_stay_sharp),
-          TEST(micropoly_repeats_only_what_has_noise), TEST(what_they_cannot_do_is_refused))
+          TEST(micropoly_repeats_only_what_has_noise), TEST(a_mirror_in_a_mix_keeps_its_share),
+          TEST(trace_blur_follows_a_moving_lamp), TEST(what_they_cannot_do_is_refused))

@@ -23,6 +23,14 @@ static bool shades_without_noise(const Scene *scene, const Settings *settings)
            settings->ao_factor == 0 && !(settings->passes >> PASS_AO & 1);
 }
 
+static bool shaders_call_nrandom(const DeviceShaders *shaders)
+{
+    for (size_t i = 0; i < shaders->count; ++i)
+        if (shaders->items[i].code.calls_nrandom)
+            return true;
+    return false;
+}
+
 // A surface's messages exist only where it is shaded.
 static bool fog_reads_messages(const Scene *scene)
 {
@@ -33,28 +41,47 @@ static bool fog_reads_messages(const Scene *scene)
     return false;
 }
 
+// Remapping only makes them rougher.
+static bool may_be_smooth(const Input roughness[2])
+{
+    return roughness[0].texture || roughness[1].texture || least(roughness[0].r, roughness[1].r) < SHARP_ALPHA;
+}
+
+bool may_be_sharp(const Material *material, const Settings *settings)
+{
+    switch (material->kind) {
+    case MATERIAL_DIFFUSE:
+    case MATERIAL_DIFFUSE_TRANSMISSION:
+    case MATERIAL_MIX: return false;
+    case MATERIAL_CONDUCTOR: return may_be_smooth(material->inputs + INPUT_ROUGHNESS_U);
+    case MATERIAL_COATED_DIFFUSE: return may_be_smooth(material->inputs + INPUT_COAT_ROUGHNESS_U);
+    case MATERIAL_SHADER: return !engine_is_classic(settings->engine);
+    default: return true;
+    }
+}
+
 static bool may_have_mirrors(const Scene *scene, const Settings *settings)
 {
-    for (size_t i = 0; i < scene->materials.count; ++i) {
-        uint32_t kind = scene->materials.items[i].parameters.kind;
-        if (kind != MATERIAL_DIFFUSE && (kind != MATERIAL_SHADER || !engine_is_classic(settings->engine)))
+    for (size_t i = 0; i < scene->materials.count; ++i)
+        if (may_be_sharp(&scene->materials.items[i].parameters, settings))
             return true;
-    }
     return false;
 }
 
-void describe_raster_frame(const Scene *scene, const Settings *settings, Frame *frame)
+void describe_raster_frame(const Scene *scene, const Settings *settings, const DeviceShaders *shaders, Frame *frame)
 {
     const RasterSettings *given = &settings->raster;
     bool has_clamps = frame->film.fields[PASS_REMOVED];
     uint32_t paths = ray_samples(settings);
+    bool needs_one_path =
+        !given->ray_samples && shades_without_noise(scene, settings) && !shaders_call_nrandom(shaders);
     frame->raster =
         (Raster){.side = given->samples_collect,
                  .has_jitter = settings->has_jitter,
                  .motion_steps = given->samples_motion,
                  .shade_at = given->shade_at,
                  .ray_samples = paths,
-                 .plain_ray_samples = !given->ray_samples && shades_without_noise(scene, settings) ? 1 : paths,
+                 .plain_ray_samples = needs_one_path ? 1 : paths,
                  .cover_field = frame->film.slot_size++,
                  .record_floats = frame->film.pixel_floats + (has_clamps ? TAIL_CLAMPED_FLOATS : TAIL_INDIRECT),
                  .is_classic = engine_is_classic(settings->engine),
