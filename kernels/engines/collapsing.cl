@@ -156,6 +156,7 @@ INLINE float3 thin_out(Heap heap, global const Frame *frame, int4 area, uint sam
     return keep_if(clear / chance, next_random(&state) < chance);
 }
 
+// NOLINTBEGIN(clang-analyzer-core.*): it follows one work-item, and misses what the others write
 // Samples that are not finished go to `next`. `clears` holds what each of those lets through.
 STAGE collapse(global const Frame *restrict frame, BUCKET_PARAMETERS, global const uint *restrict table,
                global float *restrict values, global float4 *restrict clears, global uint *restrict next,
@@ -206,3 +207,4 @@ STAGE collapse(global const Frame *restrict frame, BUCKET_PARAMETERS, global con
     GROUP_FOR (k, unfinished_count)
         next[start + k] = unfinished[k];
 }
+// NOLINTEND(clang-analyzer-core.*)

@@ -4,8 +4,6 @@
 
 #include "engines/corners.h"
 
-#ifdef FEATURE_MOTION
-
 // In its instance's space. `weights` are those of its triangle's corners.
 INLINE float3 deformed_point(Heap heap, Hit hit, float4 weights, float time)
 {
@@ -49,6 +47,8 @@ INLINE float2 screen_position(Heap heap, global const Frame *frame, float3 p, fl
            : camera->kind == CAMERA_EQUAL_AREA   ? equal_area_position(unit(p).xzy)
                                                  : latitude_longitude_position(unit(p).xzy);
 }
+
+#ifdef FEATURE_MOTION
 
 // In pixels, to the right and down.
 OUTLINE float2 screen_motion(Heap heap, global const Frame *frame, Hit hit, float3 position, float time)
