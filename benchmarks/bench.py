@@ -6,7 +6,7 @@ import time
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Callable, Iterator
+from typing import Any, Callable, Iterator, Optional
 
 import numpy as np
 import OpenImageIO
@@ -26,6 +26,7 @@ class Bench:
     folder: Path
     trials: int
     reference_samples: int
+    cloud: Optional[Path]
     missed: list[str] = field(default_factory=list)
 
     def scene(self, name: str) -> Path:
@@ -51,6 +52,11 @@ class Bench:
 
 def read_image(path: Path) -> Array:
     return np.array(OpenImageIO.ImageBuf(str(path)).get_pixels(OpenImageIO.FLOAT)[..., :3], float)
+
+
+def relative_variance(pictures: list[Array]) -> float:
+    stack = np.array(pictures)
+    return float((stack.var(axis=0, ddof=1) / (stack.mean(axis=0) ** 2 + 0.01)).mean())
 
 
 def tessera_renderer(bench: Bench, scene: Path, *options: Any) -> Renderer:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from bench import HEIGHT, SAMPLES, WIDTH, Bench, cycles_renderer, read_image, tessera_renderer
+from bench import (HEIGHT, SAMPLES, WIDTH, Bench, Renderer, cycles_renderer, read_image, relative_variance,
+                   tessera_renderer)
 from twins import Array, Surface, Twin, ball, panel, quads, sun_map, words, write_twin
 
 HAIRS, VERTICES = 100_000, 6
@@ -46,24 +47,26 @@ def write_hair_twin(folder: Path) -> None:
     (folder / "hair.json").write_text(json.dumps({"absorption": ABSORPTION, "roughness": ROUGHNESS}))
 
 
-def measure_hair(bench: Bench) -> None:
+def compare_noise(bench: Bench, name: str, scene: Path, cycles: Renderer, samples: int, least: float) -> None:
     """The error is the relative variance among the seeds' pictures, which needs no converged reference."""
+    renderers = {"tessera": tessera_renderer(bench, scene), "cycles": cycles}
+    seconds: dict[str, list[float]] = {who: [] for who in renderers}
+    pictures: dict[str, list[Array]] = {who: [] for who in renderers}
+    for seed in range(1, max(bench.trials, 2) + 1):
+        for who, render in renderers.items():
+            seconds[who].append(render(samples, seed, scene.parent / f"{who}.exr"))
+            pictures[who].append(read_image(scene.parent / f"{who}.exr"))
+    speed = statistics.median(seconds["cycles"]) / statistics.median(seconds["tessera"])
+    quiet = relative_variance(pictures["cycles"]) / relative_variance(pictures["tessera"])
+    rate = WIDTH * HEIGHT * samples / statistics.median(seconds["tessera"]) / 1e6
+    bench.show(f"{name}: time to equal error, x Cycles", speed * quiet,
+               f"{speed:.2f} x the paths a second ({rate:.2f} M), 1 / {quiet:.2f} of the error", least=least)
+    bench.show(f"{name}: mean, x Cycles'", float(np.mean(pictures["tessera"]) / np.mean(pictures["cycles"])), "",
+               0.97, 1.03)
+
+
+def measure_hair(bench: Bench) -> None:
     folder = bench.folder / "hair"
     write_hair_twin(folder)
     with cycles_renderer(folder, "cycles_hair.py") as cycles:
-        renderers = {"tessera": tessera_renderer(bench, folder / "scene.pbrt"), "cycles": cycles}
-        seconds: dict[str, list[float]] = {who: [] for who in renderers}
-        pictures: dict[str, list[Array]] = {who: [] for who in renderers}
-        for seed in range(1, max(bench.trials, 2) + 1):
-            for who, render in renderers.items():
-                seconds[who].append(render(SAMPLES, seed, folder / f"{who}.exr"))
-                pictures[who].append(read_image(folder / f"{who}.exr"))
-    scale = np.mean(pictures["tessera"] + pictures["cycles"], 0) ** 2 + 0.01
-    errors = {who: float((np.var(pictures[who], 0, ddof=1) / scale).mean()) for who in renderers}
-    speed = statistics.median(seconds["cycles"]) / statistics.median(seconds["tessera"])
-    quiet = errors["cycles"] / errors["tessera"]
-    rate = WIDTH * HEIGHT * SAMPLES / statistics.median(seconds["tessera"]) / 1e6
-    bench.show("100,000 hairs: time to equal error, x Cycles", speed * quiet,
-               f"{speed:.2f} x the paths a second ({rate:.2f} M), 1 / {quiet:.2f} of the error", least=1.5)
-    bench.show("100,000 hairs: mean, x Cycles'", float(np.mean(pictures["tessera"]) / np.mean(pictures["cycles"])), "",
-               0.97, 1.03)
+        compare_noise(bench, f"{HAIRS:,} hairs", folder / "scene.pbrt", cycles, SAMPLES, least=1.5)

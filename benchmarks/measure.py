@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from bench import HEIGHT, HERE, SAMPLES, WIDTH, Bench, cycles_renderer, read_image, tessera_renderer
+from cloud import measure_cloud
 from dicing import measure_cache, measure_dicing, measure_grid_rays, measure_huge
 from film import measure_film
 from hair import measure_hair
@@ -74,12 +75,13 @@ def main() -> int:
               "compiler": measure_compiler, "dicing": measure_dicing, "huge": measure_huge,
               "grid-rays": measure_grid_rays, "cache": measure_cache, "hair": measure_hair, "motion": measure_motion,
               "film": measure_film, "micropoly": measure_micropoly, "pbrmicropoly": measure_pbrmicropoly,
-              "fur": measure_fur}
+              "fur": measure_fur, "cloud": measure_cloud}
     parts = [*others, *TWINS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of: {' '.join(parts)} (default: all)")
     parser.add_argument("--build", type=Path, default=HERE.parent / "build")
     parser.add_argument("--keep", type=Path, help="a folder that keeps scenes and converged pictures between runs")
+    parser.add_argument("--cloud", type=Path, help="wdas_cloud_sixteenth.vdb, from Walt Disney Animation Studios")
     parser.add_argument("--trials", type=int, default=8)
     parser.add_argument("--reference-samples", type=int, default=2048)
     options = parser.parse_args()
@@ -87,7 +89,8 @@ def main() -> int:
         parser.error(f"the parts are: {' '.join(parts)}")
     with tempfile.TemporaryDirectory() as scratch:
         folder = (options.keep or Path(scratch)).resolve()
-        bench = Bench(options.build.resolve(), folder, options.trials, options.reference_samples)
+        bench = Bench(options.build.resolve(), folder, options.trials, options.reference_samples,
+                      options.cloud and options.cloud.resolve())
         for part in options.parts or parts:
             if part in TWINS:
                 measure_twin(bench, part)

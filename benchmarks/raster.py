@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from bench import Bench, read_image
+from bench import Bench, read_image, relative_variance
 from dicing import cube_cage
 from hair import write_hair_twin
 from motion import write_scene
@@ -136,18 +136,21 @@ def write_fur(folder: Path, shadows: str) -> Path:
     return folder / "scene.pbrt"
 
 
+def seconds_to_equal_noise(bench: Bench, name: str, traced: list[dict[str, Any]], diced: list[dict[str, Any]]) -> None:
+    """Only the time of its samples grows as the path tracer's noise falls."""
+    theirs, ours = ([run["picture"] for run in runs] for runs in (traced, diced))
+    factor = relative_variance(theirs) / relative_variance(ours)
+    their_seconds = median(traced) + statistics.median(run["seconds"]["render"] for run in traced) * (factor - 1)
+    bench.show(f"{name}: x sooner to equal noise", their_seconds / median(diced),
+               f"{median(diced):.1f} and {their_seconds:.1f} s, which is {traced[0]['spp'] * factor:.0f} samples",
+               least=5)
+    bench.show(f"{name}: mean, x path-traced", float(np.mean(ours) / np.mean(theirs)), "", 0.95, 1.05)
+
+
 def measure_fur(bench: Bench) -> None:
-    """Both have direct light only. Noise is the relative variance among the seeds' pictures."""
+    """Both have direct light only."""
     common = (*FRAME, "--max-depth", 1)
-    results = in_turns(bench, [(write_fur(bench.folder / "traced-fur", "raytrace"), *common, "--spp", 16),
-                               (write_fur(bench.folder / "mapped-fur", "detailmap"), *common, "--engine", "micropoly")])
-    pictures = [np.array([run["picture"] for run in runs]) for runs in results]
-    theirs, ours = (float((p.var(axis=0, ddof=1) / (p.mean(axis=0) ** 2 + 0.01)).mean()) for p in pictures)
-    seconds = median(results[1])
-    # Only the time of its samples grows as the path tracer's noise falls.
-    sampling = statistics.median(run["seconds"]["render"] for run in results[0])
-    their_seconds = median(results[0]) + sampling * (theirs / ours - 1)
-    bench.show("100,000 see-through hairs: x sooner to equal noise", their_seconds / seconds,
-               f"{seconds:.1f} and {their_seconds:.1f} s, which is {16 * theirs / ours:.0f} samples", least=5)
-    bench.show("100,000 see-through hairs: mean, x path-traced", pictures[1].mean() / pictures[0].mean(), "",
-               0.95, 1.05)
+    traced, diced = in_turns(bench, [
+        (write_fur(bench.folder / "traced-fur", "raytrace"), *common, "--spp", 16),
+        (write_fur(bench.folder / "mapped-fur", "detailmap"), *common, "--engine", "micropoly")])
+    seconds_to_equal_noise(bench, "100,000 see-through hairs", traced, diced)
