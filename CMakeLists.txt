@@ -3,6 +3,7 @@ project(Tessera VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TESSERA_TESTS "Build the tests (needs cmocka)" OFF)
 option(TESSERA_BENCHMARKS "Build the ray benchmark (needs Embree)" OFF)
+option(TESSERA_OPENVDB "Build the module that reads .vdb files, if OpenVDB is installed" ON)
 option(TESSERA_WERROR "Make compiler warnings errors" OFF)
 option(TESSERA_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
@@ -39,6 +40,7 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(ASSIMP REQUIRED IMPORTED_TARGET assimp)
 # Debian's CMake package of OpenSubdiv names files that it does not install.
 find_library(OPENSUBDIV_LIBRARY osdCPU REQUIRED)
+find_path(NANOVDB_FOLDER nanovdb/PNanoVDB.h REQUIRED)
 
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS kernels/*.h kernels/*.cl kernels/*.vfl)
 add_custom_command(
@@ -53,6 +55,7 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS host/*.c host/*.cpp)
 add_library(tessera_library ${library_sources} "${PROJECT_BINARY_DIR}/kernel_files.c")
 set_target_properties(tessera_library PROPERTIES OUTPUT_NAME tessera)
 target_include_directories(tessera_library PUBLIC host/include)
+target_include_directories(tessera_library SYSTEM PRIVATE "${NANOVDB_FOLDER}")
 target_compile_definitions(tessera_library PRIVATE TESSERA_VERSION="${PROJECT_VERSION}")
 
 # For the library itself, and for tests and benchmarks that reach inside it.
@@ -66,6 +69,20 @@ target_link_libraries(tessera_library PRIVATE tessera_internals)
 file(GLOB program_sources CONFIGURE_DEPENDS tools/tessera/*.c)
 add_executable(tessera ${program_sources})
 target_link_libraries(tessera PRIVATE tessera_library PkgConfig::CJSON)
+
+find_library(OPENVDB_LIBRARY openvdb)
+find_library(TBB_LIBRARY tbb)
+find_path(BOOST_FOLDER boost/version.hpp)
+if(TESSERA_OPENVDB AND OPENVDB_LIBRARY AND TBB_LIBRARY AND BOOST_FOLDER)
+  add_library(tessera_openvdb MODULE modules/openvdb.cpp)
+  target_include_directories(tessera_openvdb PRIVATE host)
+  # It is all templates, and takes several times as long to build at -O3.
+  target_compile_options(tessera_openvdb PRIVATE -O1)
+  target_link_libraries(tessera_openvdb PRIVATE "${OPENVDB_LIBRARY}" "${TBB_LIBRARY}")
+  add_dependencies(tessera tessera_openvdb)
+else()
+  message(STATUS "OpenVDB is left out: .vdb files cannot be read")
+endif()
 
 if(TESSERA_TESTS OR TESSERA_BENCHMARKS)
   enable_testing()

@@ -3,6 +3,13 @@ target_include_directories(tessera_rig PUBLIC .)
 target_compile_definitions(tessera_rig PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 target_link_libraries(tessera_rig PUBLIC tessera_library tessera_internals)
 
+# The library seeks the module beside the program that is running.
+if(TARGET tessera_openvdb)
+  file(CREATE_LINK ../libtessera_openvdb.so "${CMAKE_CURRENT_BINARY_DIR}/libtessera_openvdb.so" SYMBOLIC)
+  target_compile_definitions(tessera_rig PUBLIC HAS_OPENVDB)
+  add_dependencies(tessera_rig tessera_openvdb)
+endif()
+
 if(NOT TESSERA_TESTS)
   return()
 endif()

@@ -6,6 +6,7 @@
 #include "shared/motion.h"
 #include "shared/shadow_maps.h"
 #include "shared/strands.h"
+#include "shared/volumes.h"
 #include "shared/wave.h"
 #include "support/rig.h"
 #include "support/testing.h"
@@ -34,7 +35,9 @@
     X(DicedPoint, vertices) X(SegmentState, wishes) X(FilterTable, offsets) X(PixelSpread, alpha_squares) \
     X(TileNoise, has_black) X(Raster, shading_samples) X(Frame, raster) X(Bucket, height) X(SampleLayer, weights) \
     X(Point, kind) X(RasterCounts, unfinished) X(FilterCurves, weights) X(Surface, cell) X(Instance, shading_samples) \
-    X(ShadowMap, units) X(TileKey, map)
+    X(ShadowMap, units) X(TileKey, map) X(Brick, voxels) X(VoxelGrid, background) X(VoxelField, name) \
+    X(Medium, fields) X(Medium, to_cells) X(Medium, named_field_count) X(MediumSides, outside_is_carried) \
+    X(Surface, sides) X(SceneHeader, camera_medium)
 // clang-format on
 
 #define ON_HOST(Type, field) {#Type, #field, sizeof(Type), offsetof(Type, field)},

@@ -91,7 +91,11 @@ TesseraContents tessera_scene_contents(const TesseraScene *loaded)
                                 .textures = scene->textures.count,
                                 .images = scene->images.count,
                                 .lights = scene->lights.count,
-                                .shaders = scene->shaders.count};
+                                .shaders = scene->shaders.count,
+                                .media = scene->media.count,
+                                .grids = scene->grids.count};
+    for (size_t i = 0; i < scene->grids.count; ++i)
+        contents.voxels += scene->grids.items[i].leaves.count * LEAF_VOXELS;
     for (size_t i = 0; i < scene->shapes.count; ++i) {
         const Shape *shape = scene->shapes.items + i;
         *face_counter(&contents, shape) += shape_faces(shape);
@@ -103,6 +107,16 @@ TesseraContents tessera_scene_contents(const TesseraScene *loaded)
              level < scene->images.items[i].levels + scene->images.items[i].level_count; ++level)
             contents.image_bytes += (size_t)level->width * level->height * texel_bytes(level);
     return contents;
+}
+
+TesseraMedium tessera_scene_medium(const TesseraScene *loaded, uint64_t index)
+{
+    const Scene *scene = &loaded->scene;
+    if (index >= scene->media.count)
+        return (TesseraMedium){0};
+    const SceneMedium *medium = scene->media.items + index;
+    return (TesseraMedium){medium->name, medium->type,
+                           medium->shader ? bound_shader(scene, medium->shader)->path : NULL};
 }
 
 void tessera_free_scene(TesseraScene *scene)

@@ -1,5 +1,7 @@
 #include "base/module.h"
 
+#include "base/file.h"
+
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +19,14 @@ bool find_function(void *module, const char *name, void *pointer)
     void *address = dlsym(module, name);
     memcpy(pointer, &address, sizeof address);
     return address;
+}
+
+char *path_beside_program(const char *name)
+{
+    Error ignored = {0};
+    char *program = realpath("/proc/self/exe", NULL), *path = program ? path_beside(program, name, &ignored) : NULL;
+    free(program);
+    return path;
 }
 
 const char *environment_variable(const char *name)

@@ -11,6 +11,9 @@ void *load_module(const char *path, Error *error);
 // `pointer` is the address of a pointer to a function.
 bool find_function(void *module, const char *name, void *pointer);
 
+// The path of a file in the running program's folder, or NULL. Release it with free.
+char *path_beside_program(const char *name);
+
 // NULL if it is unset or empty.
 const char *environment_variable(const char *name);
 

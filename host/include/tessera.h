@@ -131,7 +131,13 @@ typedef struct {
     uint64_t shaders; // files
     uint64_t diced_shapes;
     uint64_t cage_faces, nurbs_surfaces, curves, points; // an emitting curved shape counts as its triangles
+    uint64_t media, grids, voxels; // a vector counts as three grids, and a tile as all the voxels that it fills
 } TesseraContents;
+
+typedef struct {
+    const char *name, *type;
+    const char *shader; // its file, or NULL
+} TesseraMedium;
 
 typedef struct {
     char device[256];
@@ -168,6 +174,8 @@ TesseraStatus tessera_check_options(const TesseraOptions *options, TesseraError 
 TesseraStatus tessera_load_scene(const char *path, const TesseraOptions *options, TesseraScene **scene,
                                  TesseraError *error);
 TesseraContents tessera_scene_contents(const TesseraScene *loaded);
+// Its texts last as long as the scene. They are NULL past the last medium.
+TesseraMedium tessera_scene_medium(const TesseraScene *scene, uint64_t index);
 void tessera_free_scene(TesseraScene *scene);
 
 TesseraStatus tessera_render(const TesseraScene *scene, const TesseraOptions *options, TesseraPicture **picture,

@@ -40,7 +40,7 @@ static uint32_t leading_grid(const SceneMedium *medium)
     for (int k = FIELD_DENSITY; k <= FIELD_SCATTERING; ++k)
         if (medium->fields[k].grids[0])
             return medium->fields[k].grids[0];
-    return 0;
+    return medium->shader_fields.count ? medium->shader_fields.items[0].grids[0] : 0;
 }
 
 static Bounds extent_of_fields(const Cells *cells, const Transform *from_own)

@@ -20,7 +20,7 @@ const VoxelLeaf *find_leaf(const Voxels *grid, const int32_t at[3])
     return number ? grid->leaves.items + number - 1 : NULL;
 }
 
-static bool check_leaf_count(double count, Error *error)
+bool check_leaf_count(double count, Error *error)
 {
     return count <= MAX_GRID_LEAVES ||
            FAIL(error, STATUS_BAD_INPUT, "the grid has more than %d leaves of 8 x 8 x 8 voxels, which is the limit",

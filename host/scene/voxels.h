@@ -27,6 +27,9 @@ typedef struct {
 
 void free_voxels(Voxels *grid);
 
+// Refuses more than a grid may have.
+bool check_leaf_count(double count, Error *error);
+
 // NULL if there is none.
 const VoxelLeaf *find_leaf(const Voxels *grid, const int32_t at[3]);
 // Finds the leaf, or adds it with the background. The pointer lasts until the next call. NULL past the limits.

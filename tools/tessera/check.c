@@ -10,8 +10,9 @@ static void count_warning(void *user, const char *message)
     print_warning(NULL, message);
 }
 
-static void print_contents(TesseraContents c, unsigned warnings)
+static void print_contents(const TesseraScene *scene, unsigned warnings)
 {
+    TesseraContents c = tessera_scene_contents(scene);
     printf("image      %u x %u, %u spp, depth %u%s%s\n", c.width, c.height, c.samples, c.max_depth,
            c.output ? ", to " : "", c.output ? c.output : "");
     printf("camera     %s\n", c.camera);
@@ -22,11 +23,17 @@ static void print_contents(TesseraContents c, unsigned warnings)
     printf("diced      %" PRIu64 " shapes\n", c.diced_shapes);
     printf("instances  %" PRIu64 " of %" PRIu64 " objects\n", c.instances, c.objects);
     printf("materials  %" PRIu64 "\n", c.materials);
+    printf("media      %" PRIu64 "; %" PRIu64 " grids of %" PRIu64 " voxels\n", c.media, c.grids, c.voxels);
+    for (uint64_t i = 0; i < c.media; ++i) {
+        TesseraMedium medium = tessera_scene_medium(scene, i);
+        printf("           \"%s\": %s%s%s\n", medium.name, medium.type, medium.shader ? ", shaded by " : "",
+               medium.shader ? medium.shader : "");
+    }
     printf("shaders    %" PRIu64 "\n", c.shaders);
     printf("textures   %" PRIu64 "; %" PRIu64 " images in %.1f MB\n", c.textures, c.images,
            (double)c.image_bytes / 1e6);
     printf("lights     %" PRIu64 " sources, %" PRIu64 " emitting shapes%s\n", c.lights, c.emitting_shapes,
-           c.lights + c.emitting_shapes + c.shaders ? "" : ": the picture will be black");
+           c.lights + c.emitting_shapes + c.shaders + c.media ? "" : ": the picture will be black");
     printf("warnings   %u\n", warnings);
 }
 
@@ -49,7 +56,7 @@ int check_command(int count, char **arguments)
     TesseraScene *scene = NULL;
     status = report(tessera_load_scene(job.inputs[0], &job.options, &scene, &error), &error);
     if (status == TESSERA_OK && !job.is_quiet)
-        print_contents(tessera_scene_contents(scene), warnings);
+        print_contents(scene, warnings);
     tessera_free_scene(scene);
     return status;
 }

@@ -4,7 +4,7 @@
 #include <float.h>
 #include <string.h>
 
-#define MEDIUM_TYPES "homogeneous uniformgrid heterogeneous rgbgrid cloud"
+#define MEDIUM_TYPES "homogeneous uniformgrid heterogeneous rgbgrid cloud nanovdb openvdb metaballs"
 
 // Products of a coefficient, a scale and a distance must fit a float.
 static const double MAX_COEFFICIENT = 1e15;
@@ -82,6 +82,10 @@ static void open_source(Parser *parser, SceneMedium *medium, GridSource *source)
     } else if (type_is(parser, "uniformgrid heterogeneous rgbgrid")) {
         medium->box = get_box(parser);
         open_box_source(parser, medium->box, source);
+    } else if (type_is(parser, "metaballs")) {
+        open_ball_source(parser, source);
+    } else if (type_is(parser, "nanovdb openvdb")) {
+        open_file_source(parser, source);
     }
 }
 
@@ -108,8 +112,8 @@ static SceneField find_amount(Parser *parser, GridSource *source, const char *na
     for (int k = 0; k < 3 && field.grids[k]; ++k) {
         float least_value = parser->scene->grids.items[field.grids[k] - 1].least;
         if (least_value < 0)
-            PARSE_ERROR(parser, "the grid \"%s\" has negative values, down to %g, which no medium can have", name,
-                        least_value);
+            PARSE_ERROR(parser, "the grid \"%s\" has negative values, down to %g, which no medium can have%s", name,
+                        least_value, source->file ? ". If it is a level set, convert it to a fog volume" : "");
     }
     return field;
 }
@@ -130,8 +134,11 @@ static void find_grey_fields(Parser *parser, SceneMedium *medium, GridSource *so
 {
     SceneField *fields = medium->fields;
     bool has_colour = has_parameter(&parser->parameters, "Le");
+    bool has_shader = has_parameter(&parser->parameters, "shader");
+    // A shader may make do with a file's other grids.
+    bool needs_density = !source->file || !has_shader || has_parameter(&parser->parameters, "gridname");
     if (source->kind != SOURCE_NONE)
-        fields[FIELD_DENSITY] = find_amount(parser, source, "density", 1, true);
+        fields[FIELD_DENSITY] = find_amount(parser, source, source->density_name, 1, needs_density);
     if (source->kind == SOURCE_BOX) {
         const Parameter *scale = find_parameter(&parser->parameters, "Lescale", ANY_NUMBER);
         if (!scale || scale->count > 1)
@@ -139,8 +146,10 @@ static void find_grey_fields(Parser *parser, SceneMedium *medium, GridSource *so
         if (has_colour && has_parameter(&source->lists, "temperature"))
             PARSE_ERROR(parser, "a medium takes Le or temperature, but not both");
     }
-    if (!has_colour && !has_parameter(&parser->parameters, "shader"))
-        fields[FIELD_TEMPERATURE] = find_own_field(parser, source, "temperature", 1, false);
+    if (!has_colour && !has_shader)
+        fields[FIELD_TEMPERATURE] =
+            find_own_field(parser, source, source->temperature_name, 1,
+                           source->file && has_parameter(&parser->parameters, "temperaturename"));
     if (!has_colour && !fields[FIELD_TEMPERATURE].grids[0])
         medium->emission = vec_splat(0);
 }
@@ -149,10 +158,19 @@ static void find_velocity(Parser *parser, SceneMedium *medium, GridSource *sourc
 {
     static const char *const names[] = {"vel", "v", "velocity"};
     SceneField *field = medium->fields + FIELD_VELOCITY;
-    for (size_t i = 0; i < COUNT_OF(names) && !field->grids[1]; ++i)
-        *field = find_own_field(parser, source, names[i], 3, false);
-    if (!field->grids[1])
-        *field = (SceneField){0};
+    for (size_t i = 0; i < COUNT_OF(names) && !field->grids[0]; ++i)
+        if (!offers_scalar(parser, source, names[i]))
+            *field = find_own_field(parser, source, names[i], 3, false);
+}
+
+static SceneField find_shader_field(Parser *parser, const SceneMedium *medium, GridSource *source, const char *name)
+{
+    if (strcmp(name, "vel") == 0 && medium->fields[FIELD_VELOCITY].grids[0])
+        return medium->fields[FIELD_VELOCITY];
+    return find_field(parser, source,
+                      strcmp(name, "density") == 0       ? source->density_name
+                      : strcmp(name, "temperature") == 0 ? source->temperature_name
+                                                         : name);
 }
 
 static void bind_medium_shader(Parser *parser, SceneMedium *medium, GridSource *source)
@@ -163,8 +181,7 @@ static void bind_medium_shader(Parser *parser, SceneMedium *medium, GridSource *
         const ShaderParameter *parameter = shader->parameters + k;
         if (!is_plain_parameter(parameter))
             continue;
-        SceneField field = strcmp(parameter->name, "vel") == 0 ? medium->fields[FIELD_VELOCITY]
-                                                               : find_field(parser, source, parameter->name);
+        SceneField field = find_shader_field(parser, medium, source, parameter->name);
         field.name = parameter->name;
         if (!field.grids[0])
             continue;
@@ -173,12 +190,14 @@ static void bind_medium_shader(Parser *parser, SceneMedium *medium, GridSource *
                         field.grids[1] ? "vectors" : "floats", shader->path, KIND_NAMES[parameter->kind]);
         (void)APPEND(medium->shader_fields, field, parser->error);
     }
+    if (source->file && !medium->fields[FIELD_DENSITY].grids[0] && !medium->shader_fields.count)
+        refuse_missing_grid(parser, source, source->density_name);
 }
 
 static void fill_medium(Parser *parser, SceneMedium *medium)
 {
     Parameters *parameters = &parser->parameters;
-    GridSource source = {0};
+    GridSource source = {.density_name = "density", .temperature_name = "temperature"};
     open_source(parser, medium, &source);
     get_coefficients(parser, medium);
     get_emission(parser, medium, &source);

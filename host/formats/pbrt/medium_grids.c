@@ -1,9 +1,13 @@
 // Makes the grids that a medium asks for by name.
 #include "formats/pbrt/media.h"
 
+#include "base/file.h"
+#include "scene/motion.h"
+
+#include <float.h>
 #include <string.h>
 
-enum { TRIPLES = ANY_TRIPLE | 1 << TYPE_RGB | 1 << TYPE_XYZ };
+enum { COLOURS = 1 << TYPE_RGB | 1 << TYPE_XYZ, TRIPLES = ANY_TRIPLE | COLOURS };
 
 static uint32_t components_of(const Parameter *parameter) { return TRIPLES >> parameter->type & 1 ? 3 : 1; }
 
@@ -23,10 +27,9 @@ void set_lists_aside(Parser *parser, GridSource *source)
 {
     source->lists = (Parameters){.place = parser->place, .error = parser->error};
     Parameter **end = &source->lists.first;
-    for (Parameter **link = &parser->parameters.first; source->points && *link;) {
+    for (Parameter **link = &parser->parameters.first; source->points > 1 && *link;) {
         Parameter *given = *link;
-        if ((TRIPLES | 1 << TYPE_FLOAT) >> given->type & 1 && given->count == source->points * components_of(given) &&
-            (source->points > 1 || !given->is_used)) {
+        if ((TRIPLES | 1 << TYPE_FLOAT) >> given->type & 1 && given->count == source->points * components_of(given)) {
             *link = given->next;
             given->next = NULL;
             *end = given;
@@ -38,12 +41,10 @@ void set_lists_aside(Parser *parser, GridSource *source)
 }
 
 // A number or three for each point, with colours in the film's space. One value stands for all.
-static const double *list_values(Parser *parser, const GridSource *source, const Parameter *list)
+static const double *copy_values(Parser *parser, const GridSource *source, const Parameter *list)
 {
     size_t components = components_of(list), count = source->points * components;
-    bool is_colour = list->type == TYPE_RGB || list->type == TYPE_XYZ;
-    if (list->count == count && !is_colour)
-        return list->numbers;
+    bool is_colour = COLOURS >> list->type & 1;
     double *values = pool_adopt(&parser->scratch, ALLOCATE(double, count, parser->error), parser->error);
     for (size_t i = 0; values && i < count; ++i)
         values[i] = list->numbers[i % list->count];
@@ -54,6 +55,64 @@ static const double *list_values(Parser *parser, const GridSource *source, const
         memcpy(v, (Vec3[]){vec_max(transform_vector(&convert, (Vec3){v[0], v[1], v[2]}), floor)}, sizeof(Vec3));
     }
     return values;
+}
+
+static bool check_list_length(Parser *parser, const GridSource *source, const Parameter *list)
+{
+    uint32_t components = components_of(list);
+    return list->count == source->points * components || (source->kind == SOURCE_BALLS && list->count == components) ||
+           FAIL_AT(parser->error, list->place, "%s needs %zu numbers, %u for each of the %zu %s, but has %zu",
+                   list->name, source->points * components, components, source->points,
+                   source->kind == SOURCE_BALLS ? "balls" : "voxels", list->count);
+}
+
+// Each is 1 unless it is given.
+static const double *get_ball_values(Parser *parser, const GridSource *source, const char *name)
+{
+    Parameter fallback = {.type = TYPE_FLOAT, .name = name, .count = 1, .numbers = (double[]){1}, .space = &SRGB};
+    const Parameter *given = find_parameter(&parser->parameters, name, ANY_NUMBER);
+    return given && !check_list_length(parser, source, given) ? NULL
+                                                              : copy_values(parser, source, given ? given : &fallback);
+}
+
+void open_ball_source(Parser *parser, GridSource *source)
+{
+    const Parameter *centres = find_parameter(&parser->parameters, "P", ANY_TRIPLE);
+    if (!centres || !centres->count) {
+        PARSE_ERROR(parser, "metaballs need \"point3 P\"");
+        return;
+    }
+    Metaballs *balls = &source->balls;
+    source->kind = SOURCE_BALLS;
+    source->points = centres->count / 3;
+    *balls = (Metaballs){source->points, centres->numbers, get_ball_values(parser, source, "radius"),
+                         get_ball_values(parser, source, "weight"),
+                         get_float(&parser->parameters, "voxelsize", 0, FLT_MIN, FLT_MAX)};
+    for (size_t i = 0; balls->radii && i < balls->count; ++i)
+        if (balls->radii[i] < 0)
+            PARSE_ERROR(parser, "a metaball's radius cannot be negative");
+    if (!parser_failed(parser) && balls->voxel_size == 0)
+        balls->voxel_size = default_voxel_size(balls);
+}
+
+void open_file_source(Parser *parser, GridSource *source)
+{
+    source->kind = SOURCE_FILE;
+    source->density_name = get_string(&parser->parameters, "gridname", source->density_name);
+    source->temperature_name = get_string(&parser->parameters, "temperaturename", source->temperature_name);
+    const char *path = get_required_path(parser, "filename");
+    uint32_t number = table_find(&parser->volume_paths, path, strlen(path));
+    Error cause = {0};
+    uint64_t size = 0;
+    if (!number && !parser_failed(parser) && !measure_file(path, &size, &cause))
+        forward_error(parser->error, &cause, parser->place);
+    if (!number && !parser_failed(parser) && APPEND(parser->volume_files, (VolumeFile){0}, parser->error)) {
+        number = (uint32_t)parser->volume_files.count;
+        table_put(&parser->volume_paths, path, strlen(path), number, parser->error);
+        if (!open_volume_file(path, parser->volume_files.items + number - 1, &cause))
+            PARSE_ERROR(parser, "%s: %s", path, cause.message);
+    }
+    source->file = number ? parser->volume_files.items + number - 1 : NULL;
 }
 
 // Moves the grids to the scene. Frees them, and gives a field without any, if `cause` holds an error.
@@ -72,13 +131,18 @@ static SceneField keep_grids(Parser *parser, Voxels *grids, uint32_t count, Erro
 
 static SceneField make_list_field(Parser *parser, GridSource *source, const Parameter *list)
 {
-    const double *values = list_values(parser, source, list);
+    uint32_t components = components_of(list);
+    bool is_ready = list->count == source->points * components && !(COLOURS >> list->type & 1);
+    const double *values = is_ready ? list->numbers : copy_values(parser, source, list);
     if (!values)
         return (SceneField){0};
-    uint32_t components = components_of(list);
     Voxels grids[3] = {0};
     Error cause = {0};
-    for (uint32_t k = 0; k < components; ++k) {
+    bool is_velocity = word_position("vel v velocity vel.x vel.y vel.z", list->name) >= 0;
+    if (source->kind == SOURCE_BALLS)
+        rasterise_mean(&source->balls, values, components, is_velocity ? longest_drift(parser->scene) : 0, grids,
+                       &cause);
+    for (uint32_t k = 0; source->kind == SOURCE_BOX && k < components; ++k) {
         grids[k].to_own = source->to_own;
         fill_dense(grids + k, source->counts, values + k, components, &cause);
     }
@@ -88,18 +152,59 @@ static SceneField make_list_field(Parser *parser, GridSource *source, const Para
     return field;
 }
 
+static SceneField make_ball_density(Parser *parser, const Metaballs *balls)
+{
+    Voxels grid = {0};
+    Error cause = {0};
+    rasterise_density(balls, &grid, &cause);
+    SceneField field = keep_grids(parser, &grid, 1, &cause);
+    if (cause.status != STATUS_OK)
+        forward_error(parser->error, &cause, parser->place);
+    return field;
+}
+
+// All media that name the file share its grids.
+static SceneField find_file_field(Parser *parser, const VolumeFile *file, const char *name)
+{
+    FileGrid *grid = find_file_grid(file, name);
+    if (grid && !grid->field.grids[0]) {
+        Voxels grids[3] = {0};
+        Error cause = {0};
+        read_file_grid(file, grid, grids, &cause);
+        grid->field = keep_grids(parser, grids, grid->components, &cause);
+        if (cause.status != STATUS_OK)
+            PARSE_ERROR(parser, "%s, grid \"%s\": %s", file->path, name, cause.message);
+    }
+    return grid ? grid->field : (SceneField){0};
+}
+
+// `list` may be NULL.
 static SceneField make_field(Parser *parser, GridSource *source, const char *name, const Parameter *list)
 {
     for (size_t i = 0; i < source->made.count; ++i)
         if (strcmp(source->made.items[i].name, name) == 0)
             return source->made.items[i];
-    if (parser_failed(parser) || !list)
+    bool is_sum = source->kind == SOURCE_BALLS && strcmp(name, "density") == 0;
+    if (parser_failed(parser) || !(list || is_sum || source->file))
         return (SceneField){0};
-    SceneField field = make_list_field(parser, source, list);
+    if (source->file)
+        return find_file_field(parser, source->file, name);
+    SceneField field = is_sum ? make_ball_density(parser, &source->balls) : make_list_field(parser, source, list);
     field.name = pool_text(&parser->scratch, name, strlen(name), parser->error);
     if (field.name)
         (void)APPEND(source->made, field, parser->error);
     return field;
+}
+
+bool offers_scalar(const Parser *parser, const GridSource *source, const char *name)
+{
+    const FileGrid *grid = source->file ? find_file_grid(source->file, name) : NULL;
+    const Parameter *lists[] = {source->lists.first, parser->parameters.first, parser->parameters.inherited};
+    for (size_t i = 0; !source->file && i < COUNT_OF(lists); ++i)
+        for (const Parameter *given = lists[i]; given; given = given->next)
+            if (strcmp(given->name, name) == 0)
+                return components_of(given) != 3;
+    return grid && grid->components != 3;
 }
 
 static SceneField find_whole_field(Parser *parser, GridSource *source, const char *name)
@@ -122,19 +227,26 @@ SceneField find_field(Parser *parser, GridSource *source, const char *name)
     return field;
 }
 
+void refuse_missing_grid(Parser *parser, const GridSource *source, const char *name)
+{
+    char names[MESSAGE_SIZE / 2];
+    if (source->file) {
+        list_file_grids(source->file, names, sizeof names);
+        PARSE_ERROR(parser, "%s has no grid \"%s\"; its grids are: %s", source->file->path, name, names);
+    } else {
+        PARSE_ERROR(parser, "a medium of type \"%s\" needs \"float %s\"", parser->type, name);
+    }
+}
+
 SceneField find_own_field(Parser *parser, GridSource *source, const char *name, uint32_t components, bool is_required)
 {
     SceneField field = find_field(parser, source, name);
     const Parameter *other =
         field.grids[0] || !source->points ? NULL : find_parameter(&parser->parameters, name, TRIPLES | ANY_NUMBER);
-    size_t wanted = other ? source->points * components_of(other) : 0;
-    if (other && other->count != wanted)
-        set_error_at(parser->error, other->place, "%s needs %zu numbers, %u for each of the %zu points, but has %zu",
-                     name, wanted, components_of(other), source->points, other->count);
-    if (other)
+    if (other && check_list_length(parser, source, other))
         field = make_field(parser, source, name, other);
     if (!field.grids[0] && is_required)
-        PARSE_ERROR(parser, "a medium of type \"%s\" needs \"float %s\"", parser->type, name);
+        refuse_missing_grid(parser, source, name);
     if (field.grids[1] && components == 1)
         PARSE_ERROR(parser, "the grid \"%s\" holds vectors, but single numbers are needed", name);
     return field;

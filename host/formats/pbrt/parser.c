@@ -221,6 +221,10 @@ static bool check_ending(Parser *parser)
 
 static void free_parser(Parser *parser)
 {
+    for (size_t i = 0; i < parser->volume_files.count; ++i)
+        close_volume_file(parser->volume_files.items + i);
+    free(parser->volume_files.items);
+    table_free(&parser->volume_paths);
     free(parser->stack.items);
     free(parser->carriers.items);
     free(parser->coordinate_systems.items);

@@ -4,6 +4,7 @@
 
 #include "formats/pbrt/names.h"
 #include "formats/pbrt/parameters.h"
+#include "formats/volume_file.h"
 #include "scene/scene.h"
 #include "scene/spectrum.h"
 
@@ -62,7 +63,8 @@ typedef struct {
     bool keys_are_counted;
     Transform *unshared_keys; // nothing but the state has these, so they may change in place
     ARRAY(Carrier) carriers;
-    Table coordinate_system_names, image_keys, shader_paths;
+    ARRAY(VolumeFile) volume_files;
+    Table coordinate_system_names, image_keys, shader_paths, volume_paths;
     Names materials, objects, media, float_textures, spectrum_textures;
     Pool attributes;
 } Parser;
