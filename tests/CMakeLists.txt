@@ -15,7 +15,7 @@ if(NOT TESSERA_TESTS)
 endif()
 
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-add_library(tessera_testing STATIC support/testing.c support/pictures.c)
+add_library(tessera_testing STATIC support/testing.c support/pictures.c support/media.c)
 target_link_libraries(tessera_testing PUBLIC tessera_rig PkgConfig::CMOCKA)
 
 # cmocka hands every test a state, which these have no use for. Scenes are joined from pieces of text.
