@@ -10,7 +10,7 @@
 #include <zlib.h>
 
 #define NANO NAMED("nanovdb") "\"string filename\" \"a.nvdb\" "
-#define SMOKE_FILE SOURCE_FOLDER "/tests/data/smoke.vdb"
+#define SMOKE_FILE SOURCE_FOLDER "/tests/samples/smoke.vdb"
 #define SMOKE NAMED("openvdb") "\"string filename\" \"" SMOKE_FILE "\" "
 #define PUT(bytes, offset, Type, value) memcpy((bytes) + (offset), &(Type){value}, sizeof(Type))
 

@@ -28,12 +28,11 @@ static void homogeneous_media_have_their_coefficients(void **state)
     assert_false(pack_text("WorldBegin " FOG "Shape \"sphere\"")->packed.features & FEATURE_VOLUMES);
 }
 
-static const MediumSides *sides_of(size_t shape)
+static const Surface *surface_of(size_t shape)
 {
     // The shapes' surfaces follow the table of Sobol points.
     const char *table = packed_at(((const SceneHeader *)packed_at(0))->sobol);
-    const Surface *surface = (const Surface *)(table + sizeof(uint32_t[SOBOL_INDEX_BYTES][256][4])) + shape;
-    return surface->sides ? packed_at(surface->sides) : NULL;
+    return (const Surface *)(table + sizeof(uint32_t[SOBOL_INDEX_BYTES][256][4])) + shape;
 }
 
 static void parts_carry_the_media_inside_them(void **state)
@@ -45,8 +44,8 @@ static void parts_carry_the_media_inside_them(void **state)
         "MediumInterface \"m\" Shape \"disk\" ObjectEnd ObjectInstance \"o\" "
         "MakeNamedMedium \"air\" \"string type\" \"homogeneous\"");
     assert_true(result->packed.features & FEATURE_VOLUMES && result->packed.features & FEATURE_SHADERS);
-    const MediumSides *skin = sides_of(0), *bubble = sides_of(1);
-    assert_true(skin && bubble && !sides_of(2));
+    const MediumSides *skin = packed_at(surface_of(0)->sides), *bubble = packed_at(surface_of(1)->sides);
+    assert_true(surface_of(0)->sides && surface_of(1)->sides && !surface_of(2)->sides);
     assert_true(skin->outside == ((const SceneHeader *)packed_at(0))->camera_medium && !skin->outside_is_carried);
     assert_true(!bubble->inside && bubble->outside == skin->inside && bubble->outside_is_carried);
     assert_true(packed_medium(skin->outside)->face == 1 && packed_medium(skin->inside)->face == 2);

@@ -175,7 +175,7 @@ TesseraStatus tessera_load_scene(const char *path, const TesseraOptions *options
                                  TesseraError *error);
 TesseraContents tessera_scene_contents(const TesseraScene *loaded);
 // Its texts last as long as the scene. They are NULL past the last medium.
-TesseraMedium tessera_scene_medium(const TesseraScene *scene, uint64_t index);
+TesseraMedium tessera_scene_medium(const TesseraScene *loaded, uint64_t index);
 void tessera_free_scene(TesseraScene *scene);
 
 TesseraStatus tessera_render(const TesseraScene *scene, const TesseraOptions *options, TesseraPicture **picture,

@@ -38,12 +38,13 @@ double default_voxel_size(const Metaballs *balls)
         bounds = bounds_union(bounds, (Bounds){vec_sub(centre, reach), vec_add(centre, reach)});
     }
     size = most(size, 2 * vec_length(vec_sub(bounds.upper, bounds.lower)) / MAX_GRID_SIDE);
-    for (; size > 0; size *= 1.25) {
+    while (size > 0) {
         double visits = 0;
         for (size_t i = 0; i < balls->count; ++i)
             visits += count_visits(balls->radii[i] / size);
         if (visits <= most(DEFAULT_VISITS, 4 * (double)balls->count))
             return size;
+        size *= 1.25;
     }
     return 1;
 }

@@ -28,7 +28,7 @@ const Medium *packed_medium(uint32_t position);
 
 Vec3 apply_affine(Affine affine, Vec3 point);
 // These take a point of the medium's own space.
-double grid_value(Address grid, Vec3 point);
+double grid_value(Address address, Vec3 point);
 double majorant_at(const Medium *medium, Vec3 point);
 
 #endif

@@ -200,7 +200,7 @@ bool offers_scalar(const Parser *parser, const GridSource *source, const char *n
 {
     const FileGrid *grid = source->file ? find_file_grid(source->file, name) : NULL;
     const Parameter *lists[] = {source->lists.first, parser->parameters.first, parser->parameters.inherited};
-    for (size_t i = 0; !source->file && i < COUNT_OF(lists); ++i)
+    for (size_t i = 0; !source->file && i < 3; ++i)
         for (const Parameter *given = lists[i]; given; given = given->next)
             if (strcmp(given->name, name) == 0)
                 return components_of(given) != 3;
