@@ -62,8 +62,10 @@ STAGE blur_rays(WAVE_PARAMETERS, global const Frame *restrict frame, global cons
         uint index = segment.state->queues[queue][k];
         global const Grid *absent =
             blur_ray(heap, frame, segment, points + base, index, queue == QUEUE_RAY ? PATH_RAY : PATH_SHADOW_RAY);
-        if (HAS_PAGING)
-            segment.state->wishes[index] = absent ? grid_wish(absent, queue) : queue;
+        if (absent)
+            segment.state->wishes[index] = grid_wish(absent, queue);
+        else if (HAS_PAGING)
+            segment.state->wishes[index] = queue;
     }
     close_segment(segment);
 }
