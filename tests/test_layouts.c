@@ -35,8 +35,8 @@
     X(DicedPoint, vertices) X(SegmentState, wishes) X(FilterTable, offsets) X(PixelSpread, alpha_squares) \
     X(TileNoise, has_black) X(Raster, shading_samples) X(Frame, raster) X(Bucket, height) X(SampleLayer, weights) \
     X(Point, kind) X(RasterCounts, unfinished) X(FilterCurves, weights) X(Surface, cell) X(Instance, shading_samples) \
-    X(ShadowMap, units) X(TileKey, map) X(Brick, voxels) X(VoxelGrid, background) X(VoxelField, name) \
-    X(Medium, fields) X(Medium, to_cells) X(Medium, named_field_count) X(MediumSides, outside_is_carried) \
+    X(ShadowMap, units) X(TileKey, map) X(Brick, voxels) X(BrickStub, paged) X(VoxelFields, count) X(VoxelGrid, background) X(VoxelField, name) \
+    X(Medium, fields) X(Medium, to_cells) X(Medium, named_fields.count) X(MediumSides, outside_is_carried) \
     X(Surface, sides) X(SceneHeader, camera_medium)
 // clang-format on
 

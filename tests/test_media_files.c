@@ -157,7 +157,7 @@ static void openvdb_gives_the_grids_that_are_used(void **state)
     save_text("s.vfl", "surface s(float signed_field = 0; vector vel = 0) { Of = signed_field * vel; F = diffuse(); }");
     const PackedMedia *result = pack_text("WorldBegin " SMOKE "\"string shader\" \"s.vfl\" " IN_BALL);
     assert_int_equal(result->scene.grids.count, 1 + 3 + 1);
-    const VoxelField *named = packed_at(packed_medium(1)->named_fields);
+    const VoxelField *named = packed_at(packed_medium(1)->named_fields.fields);
     assert_near(grid_value(named[0].grids[0], vec_splat(1)), -1, 1e-4, "a shader's own grid");
     assert_near(grid_value(named[1].grids[2], vec_splat(4)), 3, 1e-4, "v as vel");
 }

@@ -135,11 +135,11 @@ static void metaballs_sum_and_give_a_shader_their_means(void **state)
         "surface s(float density = 0; vector Cd = 0; float gain = 1) { Of = density * gain; F = diffuse() * Cd; }");
     const Medium *medium = pack_medium(
         BALLS "\"float weight\" [1 3] \"rgb Cd\" [1 0 0  0 0 1] \"string shader\" \"s.vfl\" \"float gain\" 2");
-    const VoxelField *named = packed_at(medium->named_fields);
+    const VoxelField *named = packed_at(medium->named_fields.fields);
     const Surface *surface = packed_at(medium->surface);
     const ShaderUse *use = packed_at(((const Material *)packed_at(surface->material))->shader);
     const ShaderValue *values = packed_at(use->values);
-    assert_true(medium->named_field_count == 2 && named[0].name == values[0].name && named[1].name == values[1].name);
+    assert_true(medium->named_fields.count == 2 && named[0].name == values[0].name && named[1].name == values[1].name);
     assert_true(medium->see_through && surface->flags & SURFACE_HAS_SHADER && values[2].value.x == 2);
     assert_near(grid_value(named[0].grids[0], (Vec3){.5, 0, 0}), 4 * pow(.75, 3), 1e-3, "the sum");
     assert_near(grid_value(named[1].grids[2], (Vec3){.5, 0, 0}), .75, 1e-3, "the mean");
@@ -173,7 +173,7 @@ static void bad_media_are_refused(void **state)
         {NAMED("smoke"), "no type \"smoke\""},
         {FOG "\"rgb sigma_a\" [1 -1 1]", "sigma_a must be"},
         {FOG "\"string preset\" \"Wholemlk\"", "Wholemilk"},
-        {FOG "\"string displacement\" \"d.vfl\"", "not displaced"},
+        {FOG "\"string displacement\" \"d.vfl\"", "one of type \"homogeneous\" has none"},
         {"Scale 1 0 1 " FOG, "flatten"},
         {PAIR, "needs \"float density\""},
         {PAIR "\"float density\" [1 2 3]", "needs 2 numbers"},

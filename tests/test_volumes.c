@@ -1,5 +1,6 @@
 // Light in media, in each engine, against closed forms.
 #include "support/cages.h"
+#include "support/rig.h"
 
 #define EVEN(name, absorption, scattering) \
     "MakeNamedMedium \"" name "\" \"string type\" \"homogeneous\" \"rgb sigma_a\" [" absorption \
@@ -197,7 +198,64 @@ static void more_samples_shade_no_more_cells(void **state)
     assert_near((double)few.stats.surface_shader_runs, (double)many.stats.surface_shader_runs, 0.05, "fewer samples");
 }
 
-RUN_TESTS(TEST(each_colour_fades_by_its_own_extinction), TEST(media_overlap_nest_and_hold_the_camera),
-          TEST(single_scattering_and_emission), TEST(many_bounces_keep_the_energy), TEST(one_shader_serves_all_engines),
+// A cube from -0.5 to 0.5 in a larger container. Its density of 1 fades to a half within a tenth of each side.
+static const char *displaced_cube(const char *shader, const char *more)
+{
+    const char *ones = "";
+    for (int k = 0; k < 125; ++k)
+        ones = text("%s1 ", ones);
+    return text(ORTHO SKY
+                "MakeNamedMedium \"m\" \"string type\" \"uniformgrid\" \"integer nx\" 5 \"integer ny\" 5 "
+                "\"integer nz\" 5 \"point3 p0\" [-.5 -.5 -.5] \"point3 p1\" [.5 .5 .5] \"float sigma_a\" 1 "
+                "\"float sigma_s\" 0 \"float density\" [%s] \"float push\" [%s] \"float displacementsize\" .04 "
+                "\"string displacement\" \"%s\" %s" HOLDS("\"m\" \"\"", "Scale 3 3 3 " CUBE),
+                ones, ones, save_text("move.vfl", text("displace move(float push = 0) { %s }", shader)), more);
+}
+
+static void displacement_moves_smoke_beyond_its_bounds(void **state)
+{
+    save_text("dark.vfl", "surface dark(float density = 0) { Of = 1 - exp(-density * dPdz); Cf = 0; F = 0 * isotropic(); }");
+    static const struct {
+        const char *shader, *more;
+        double x, depth;
+    } cases[] = {
+        {"P.x += 0.5;", "", 0.7, 0.95},
+        {"P.x += 0.5;", "", -0.2, 0},
+        {"P.x += 0.5;", SHADED("dark"), 0.7, 0.95},
+        {"P = {0, 0, 5} + 2 * (P - {0, 0, 5});", "", -0.7, 1.9},
+        {"P.z = 5 + abs(P.z - 5);", "", 0, 0.475}, // folded cells do not add up
+        {"P.x -= 0.5 * (push > 0.1);", "", -0.7, 0.95},
+    };
+    for (size_t i = 0; i < 2 * COUNT_OF(cases); ++i) {
+        Shot shot = shoot_with(displaced_cube(cases[i / 2].shader, cases[i / 2].more),
+                               direct_light(i % 2 ? TESSERA_MICROPOLY : TESSERA_PBRRAYTRACE));
+        double sum = 0;
+        for (int row = 0; row < 6; ++row)
+            sum += colour_at(shot, cases[i / 2].x, (row - 2.5) / 8).x / 6;
+        assert_near(sum, exp(-cases[i / 2].depth), 0.07, "%s in %s", cases[i / 2].shader, shot.stats.engine);
+    }
+    assert_refused(displaced_cube("P += 100 * vector(random(P * 1e3));", ""), direct_light(TESSERA_PBRRAYTRACE),
+                   "tears");
+}
+
+#ifdef HAS_OPENVDB
+static void shaders_read_grids_of_files(void **state)
+{
+    save_text("probe.vfl", "surface probe(string file = \"\", grid = \"density\") {\n"
+                           "vector v = texture3d(file, \"v\", {4, 4, 4});\n"
+                           "float between = texture3d(file, grid, {10.5, 1, 1.25});\n"
+                           "Ce = set(between, -v.y, float(texture3d(file, grid, {0, 0, 0})) + v.z); }");
+    const char *start = ORTHO "Material " VEX("probe") "\"string file\" \"" SOURCE_FOLDER "/tests/samples/smoke.vdb\" ";
+    assert_colour(mean_of(shoot(text("%s" SQUARE, start), 1)), 2.5, 2, 3, 1e-3, "the file's values");
+    assert_refused(text("%s\"string grid\" \"heat\" " SQUARE, start), test_options(1), "its grids are");
+}
+#define FILE_TESTS TEST(shaders_read_grids_of_files),
+#else
+#define FILE_TESTS
+#endif
+
+RUN_TESTS(FILE_TESTS TEST(displacement_moves_smoke_beyond_its_bounds), TEST(each_colour_fades_by_its_own_extinction),
+          TEST(media_overlap_nest_and_hold_the_camera), TEST(single_scattering_and_emission),
+          TEST(many_bounces_keep_the_energy), TEST(one_shader_serves_all_engines),
           TEST(instances_and_motion_carry_a_medium), TEST(a_detail_map_holds_media),
           TEST(more_samples_shade_no_more_cells))

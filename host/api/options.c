@@ -137,6 +137,7 @@ bool check_options(const TesseraOptions *options, Error *error)
            check_range("ray-samples", (double)options->ray_samples, 1, MAX_SAMPLES, error) &&
            check_range("bucket", (double)options->bucket, 1, MAX_BUCKET, error) &&
            check_range("geometry-cache", (double)options->geometry_cache, 0, 1e18, error) &&
+           check_range("texture-cache", (double)options->texture_cache, 0, 1e18, error) &&
            check_view(options->view, options->exposure, error) && check_range("noise", options->noise, 0, 1, error) &&
            check_range("time-limit", options->time_limit, 0, 1e9, error) &&
            check_range("threads", (double)options->threads, 0, 65536, error);
@@ -220,6 +221,7 @@ bool apply_options(const TesseraOptions *options, const Scene *scene, Settings *
     settings->shading_samples = options->shading_samples > 0 ? options->shading_samples : settings->shading_samples;
     settings->geometry_cache =
         options->geometry_cache > 0 ? (uint64_t)options->geometry_cache : settings->geometry_cache;
+    settings->texture_cache = options->texture_cache > 0 ? (uint64_t)options->texture_cache : 0;
     settings->finds_clamp = options->clamp_indirect == TESSERA_FROM_SCENE
                                 ? settings->finds_clamp
                                 : options->clamp_indirect == TESSERA_AUTOMATIC;

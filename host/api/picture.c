@@ -105,6 +105,7 @@ static bool describe_stats(const TesseraStats *stats, double total_seconds, cJSO
                              {"visibility_samples", (double)stats->visibility_samples},
                              {"micropolygons", (double)stats->micropolygons},
                              {"rediced_micropolygons", (double)stats->rediced_micropolygons},
+                             {"paged_bytes", (double)stats->paged_bytes},
                              {"surface_shader_runs", (double)stats->surface_shader_runs},
                              {"kernels_compiled", stats->kernels_compiled},
                              {"clamp_indirect", stats->clamp_indirect},

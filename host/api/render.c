@@ -96,7 +96,8 @@ static bool render_on(Device *device, const TesseraScene *scene, const Settings 
         .device_peak_bytes = device->peak_bytes,
         .geometry_peak_bytes = figures.geometry_bytes,
         .micropolygons = figures.micropolygons + figures.counts.lattice_points,
-        .rediced_micropolygons = figures.rediced_micropolygons};
+        .rediced_micropolygons = figures.rediced_micropolygons,
+        .paged_bytes = figures.paged_bytes};
     memcpy(result->stats.device, device->facts.name, sizeof result->stats.device);
     return true;
 }

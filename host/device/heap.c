@@ -48,6 +48,7 @@ static bool can_share_pages(size_t size, const Device *device)
 bool lend_heap(Heap *heap, size_t size, Device *device, Error *error)
 {
     size_t step = larger(size, 1);
+    heap_header(heap)->bank_shift = 63;
     if (size > device->facts.max_buffer_bytes) {
         uint32_t shift = 0;
         while (((size_t)2 << shift) + HEAP_RECORD_LIMIT <= device->facts.max_buffer_bytes)
@@ -99,7 +100,7 @@ bool write_heap(Heap *heap, Device *device, Address address, const void *bytes, 
 
 size_t heap_arguments(const Heap *heap, Argument arguments[HEAP_MAX_BANKS])
 {
-    size_t count = heap->bank_count > 1 ? HEAP_MAX_BANKS : 1;
+    size_t count = heap->bank_count > 1 || heap->takes_all_banks ? HEAP_MAX_BANKS : 1;
     for (size_t i = 0; i < count; ++i)
         arguments[i] = BUFFER_ARGUMENT(heap->banks[i < heap->bank_count ? i : 0]);
     return count;

@@ -11,6 +11,7 @@ typedef struct {
     size_t size;
     Buffer banks[HEAP_MAX_BANKS];
     size_t bank_count, bank_size;
+    bool takes_all_banks; // as kernels' arguments, even if one buffer holds it
 } Heap;
 
 // Makes a heap that holds a zeroed SceneHeader.

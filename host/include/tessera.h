@@ -80,6 +80,7 @@ typedef struct {
     double ao, ao_distance;
     double shading_samples; // micropolygons in a pixel's area
     int64_t geometry_cache; // most bytes of diced geometry; 0 is what fits the device
+    int64_t texture_cache;  // the same for images and volumes
     double noise;           // a region stops short of `samples` once its relative noise is below this; 0 is off
     double time_limit;      // seconds of rendering; 0 is off
 
@@ -151,6 +152,7 @@ typedef struct {
     double load_seconds, compile_seconds, geometry_seconds, render_seconds;
     uint64_t host_peak_bytes, device_peak_bytes, geometry_peak_bytes;
     uint64_t micropolygons, rediced_micropolygons; // the second counts what the geometry cache had to make again
+    uint64_t paged_bytes;                          // that the texture cache brought to the device
     uint32_t wanted_samples; // `samples` is the most that a pixel got, which a noise or time limit can make fewer
     bool is_out_of_time;
     uint64_t visibility_samples; // 0 unless a micropolygon engine rendered. Of a merge, those that it read

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { ALBEDO_ROWS_A_LAUNCH = 256, MAX_ARGUMENTS = 16 + HEAP_MAX_BANKS };
+enum { ALBEDO_ROWS_A_LAUNCH = 256, MAX_ARGUMENTS = 16 + HEAP_MAX_BANKS + PAGE_ARGUMENTS };
 
 // Joe and Kuo's direction numbers for the first four dimensions, with their bits reversed.
 static void sobol_directions(uint32_t directions[32][4])
@@ -57,6 +57,8 @@ bool pack_scene(const Scene *scene, const Settings *settings, Device *device, Pr
                                      : 0,
                      .progress = progress,
                      .heap = &result->heap,
+                     .pages = &result->pages,
+                     .grids = ALLOCATE(PackedGrid, scene->grids.count + 1, error),
                      .albedo = &result->albedo,
                      .error = error,
                      .images = ALLOCATE(Address, scene->images.count + 1, error),
@@ -67,7 +69,9 @@ bool pack_scene(const Scene *scene, const Settings *settings, Device *device, Pr
                      .shader_uses = ALLOCATE(ShaderUse, scene->shaders.count + 1, error),
                      .constant_numbers = ALLOCATE(uint32_t, scene->bindings.count + 1, error),
                      .shaders = &result->shaders};
-    bool done = !packer_failed(&packer) && create_heap(&result->heap, error) &&
+    for (size_t i = 0; packer.grids && i < scene->grids.count; ++i)
+        packer.grids[i + 1].source = scene->grids.items + i;
+    bool done = !packer_failed(&packer) && create_heap(&result->heap, error) && plan_paging(&packer) &&
                 lay_out_scene(scene, &packer.layout, error) && pack_header(&packer) && begin_shaders(&packer) &&
                 pack_surfaces(&packer) && pack_media(&packer) && pack_lights(&packer);
     if (done) {
@@ -76,7 +80,7 @@ bool pack_scene(const Scene *scene, const Settings *settings, Device *device, Pr
         result->has_see_through = heap_header(&result->heap)->has_see_through;
         result->features = packer.features;
     }
-    done = done && !packer_failed(&packer);
+    done = done && !packer_failed(&packer) && fill_media(&packer);
     size_t before_bvh = result->heap.size;
     done = done && pack_grids(&packer) && pack_strands(&packer) && pack_deforming_meshes(&packer) &&
            build_bvh(&packer.layout, profile.nodes, &result->heap, error);
@@ -89,6 +93,7 @@ bool pack_scene(const Scene *scene, const Settings *settings, Device *device, Pr
     result->has_moving_lamps = packer.has_moving_lamps;
     free_layout(&packer.layout);
     table_free(&packer.albedo_tables);
+    free(packer.grids);
     free(packer.images);
     free(packer.textures);
     free(packer.materials);
@@ -128,13 +133,14 @@ bool upload_scene(DeviceScene *scene, Error *error)
     for (size_t first = 0; first < scene->albedo.rows.count; first += ALBEDO_ROWS_A_LAUNCH)
         if (!tabulate_albedo(scene, first, smaller(scene->albedo.rows.count - first, ALBEDO_ROWS_A_LAUNCH), error))
             return false;
-    return upload_heap(&scene->heap, scene->device, error);
+    return upload_heap(&scene->heap, scene->device, error) && ready_page_cache(&scene->pages, scene->device, error);
 }
 
 void free_device_scene(DeviceScene *scene)
 {
     free_dicer(scene->device, &scene->dicer);
     free_grid_cache(scene->device, &scene->cache);
+    free_page_cache(&scene->pages, scene->device);
     free_heap(&scene->heap, scene->device);
     for (int k = 0; k < PROGRAM_COUNT; ++k)
         free_program(scene->programs + k);
@@ -155,6 +161,7 @@ bool launch_on_scene(DeviceScene *scene, cl_kernel kernel, size_t groups, const 
     Argument all[MAX_ARGUMENTS];
     memcpy(all, arguments, count * sizeof *all);
     count += heap_arguments(&scene->heap, all + count);
+    count += page_arguments(&scene->pages, all + count);
     return launch(scene->device, kernel, groups, scene->profile.group_size, all, count, error);
 }
 

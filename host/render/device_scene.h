@@ -47,6 +47,7 @@ struct DeviceScene {
     double compile_seconds;
     Dicer dicer; // only while it is needed
     GridCache cache;
+    PageCache pages;
     PackedMaps maps;
     struct MapTiles *map_tiles; // only while it renders
     bool has_heights;           // a texture displaces some shape

@@ -16,7 +16,8 @@ bool open_displacer(DeviceScene *scene, const Frame *frame, size_t capacity, siz
     size_t blocks = (displacer->groups * (scene->profile.group_size == 1 ? CPU_BATCH_SIZE : scene->profile.group_size) +
                      SEGMENT_PATHS - 1) /
                     SEGMENT_PATHS;
-    return create_buffer(device, capacity * sizeof(DicedPoint), NULL, purpose, &displacer->points, error) &&
+    return ready_page_cache(&scene->pages, device, error) &&
+           create_buffer(device, capacity * sizeof(DicedPoint), NULL, purpose, &displacer->points, error) &&
            create_buffer(device, capacity * fields * sizeof(Float4), NULL, purpose, &displacer->results, error) &&
            create_buffer(device, blocks * SEGMENT_PATHS * PLAIN_PATH_FIELDS * sizeof(Float4), NULL, purpose,
                          &displacer->paths, error) &&
@@ -53,12 +54,23 @@ void free_batch(PointBatch *batch)
     *batch = (PointBatch){0};
 }
 
-bool displace_batch(DeviceScene *scene, Displacer *displacer, PointBatch *batch, uint32_t shader, size_t fields,
-                    Error *error)
+typedef struct {
+    DeviceScene *scene;
+    Displacer *displacer;
+    PointBatch *batch;
+    uint32_t shader, fields;
+} Errand;
+
+static bool attempt_batch(void *user, Error *error)
 {
+    const Errand *errand = user;
+    DeviceScene *scene = errand->scene;
+    Displacer *displacer = errand->displacer;
+    PointBatch *batch = errand->batch;
+    uint32_t shader = errand->shader;
     bool is_texture = shader == DISPLACES_BY_TEXTURE;
     const Program *program = is_texture ? scene->programs + PROGRAM_HEIGHTS : &scene->shaders.items[shader].program;
-    uint32_t count = (uint32_t)batch->count, stride = (uint32_t)fields,
+    uint32_t count = (uint32_t)batch->count, stride = errand->fields,
              state[offsetof(SegmentState, fault) / sizeof(u32) + 1];
     // The texture's kernel takes the first four.
     const Argument arguments[] = {BUFFER_ARGUMENT(displacer->points),
@@ -69,14 +81,22 @@ bool displace_batch(DeviceScene *scene, Displacer *displacer, PointBatch *batch,
                                   BUFFER_ARGUMENT(displacer->state),
                                   BUFFER_ARGUMENT(displacer->frame),
                                   BUFFER_ARGUMENT(displacer->stacks)};
+    return write_buffer(scene->device, displacer->points, batch->points, count * sizeof(DicedPoint), error) &&
+           launch_on_scene(scene, program->kernels[0], displacer->groups, arguments,
+                           is_texture ? 4 : COUNT_OF(arguments), error) &&
+           read_buffer(scene->device, displacer->results, batch->results, batch->count * stride * sizeof(Float4),
+                       error) &&
+           read_buffer(scene->device, displacer->state, state, sizeof state, error) &&
+           (!state[COUNT_OF(state) - 1] || clear_buffer(scene->device, displacer->state, error)) &&
+           check_fault(scene, state[COUNT_OF(state) - 1], error);
+}
+
+bool displace_batch(DeviceScene *scene, Displacer *displacer, PointBatch *batch, uint32_t shader, size_t fields,
+                    Error *error)
+{
+    Errand errand = {scene, displacer, batch, shader, (uint32_t)fields};
     mtx_lock(&displacer->turn);
-    bool done =
-        (write_buffer(scene->device, displacer->points, batch->points, count * sizeof(DicedPoint), error) &&
-         launch_on_scene(scene, program->kernels[0], displacer->groups, arguments, is_texture ? 4 : COUNT_OF(arguments),
-                         error) &&
-         read_buffer(scene->device, displacer->results, batch->results, count * fields * sizeof(Float4), error) &&
-         read_buffer(scene->device, displacer->state, state, sizeof state, error) &&
-         check_fault(scene, state[COUNT_OF(state) - 1], error));
+    bool done = attempt_until_whole(&scene->pages, scene->device, attempt_batch, &errand, NULL, error);
     mtx_unlock(&displacer->turn);
     return done;
 }

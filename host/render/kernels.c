@@ -55,9 +55,11 @@ bool build_scene_program(DeviceScene *scene, const char *source, uint32_t featur
     for (size_t bit = 0, length = 0; bit < COUNT_OF(names); ++bit)
         if (features >> bit & 1)
             length += (size_t)snprintf(defines + length, sizeof defines - length, " -DFEATURE_%s", names[bit]);
+    const char *layout = scene->pages.slot_count                         ? " -DFEATURE_TEXTURE_CACHE"
+                         : heap_needs_banks(&scene->heap, scene->device) ? " -DFEATURE_BANKS"
+                                                                         : "";
     char *options = format_text(error, "-cl-std=CL1.2 -cl-denorms-are-zero -w %s -DGROUP_SIZE=%u%s%s",
-                                scene->profile.options, scene->profile.group_size,
-                                heap_needs_banks(&scene->heap, scene->device) ? " -DFEATURE_BANKS" : "", defines);
+                                scene->profile.options, scene->profile.group_size, layout, defines);
     bool done = options && build_program(scene->device, source, options, program, error);
     free(options);
     return done;

@@ -10,8 +10,7 @@ enum { MIN_CELL_SIDE = 4, MAX_CELLS = 128 * 128 * 128, MAX_CELL_ROW = 1024 };
 static const double MARGIN = 1 + 1e-5;
 
 typedef struct {
-    const Scene *scene;
-    const Heap *heap;
+    const Packer *packer;
     const SceneMedium *medium;
     const PackedGrid *grids;
     // The fields that say where the medium is.
@@ -27,11 +26,11 @@ static Vec3 travel(const Cells *cells, const Transform *from_own)
     const uint32_t *numbers = cells->medium->fields[FIELD_VELOCITY].grids;
     Vec3 sum = {0};
     for (int axis = 0; axis < 3 && numbers[0]; ++axis) {
-        const Voxels *grid = cells->scene->grids.items + numbers[axis] - 1;
+        const Voxels *grid = cells->grids[numbers[axis]].source;
         Vec3 way = vec_scale(transform_column(from_own, axis), most(grid->most, -grid->least));
         sum = vec_add(sum, vec_max(way, vec_scale(way, -1)));
     }
-    return vec_scale(sum, 1.001 * longest_drift(cells->scene)); // a brick's speed may be a step too high
+    return vec_scale(sum, 1.001 * longest_drift(cells->packer->scene)); // a brick's speed may be a step too high
 }
 
 // The cells lie along this grid's voxels. 0 if there is none.
@@ -48,7 +47,7 @@ static Bounds extent_of_fields(const Cells *cells, const Transform *from_own)
     Bounds bounds = empty_bounds();
     for (const SceneField *field = cells->fields; field < cells->fields + cells->field_count; ++field) {
         for (int k = 0; k < 3 && field->grids[k]; ++k) {
-            const Voxels *grid = cells->scene->grids.items + field->grids[k] - 1;
+            const Voxels *grid = cells->grids[field->grids[k]].source;
             Transform transform = compose(*from_own, grid->to_own);
             if (grid->leaves.count)
                 bounds = bounds_union(bounds, transform_bounds(&transform, voxel_extent(grid)));
@@ -94,7 +93,7 @@ static Vec3 field_bound(const Cells *cells, const SceneField *field, size_t cell
     for (int k = 0; k < 3 && field->grids[k]; ++k) {
         const PackedGrid *grid = cells->grids + field->grids[k];
         Transform to_index = compose(grid->to_index, cells->to_own);
-        bounds[k] = largest_in_box(cells->heap, grid->address, transform_bounds(&to_index, box));
+        bounds[k] = largest_in_box(cells->packer, grid->address, transform_bounds(&to_index, box));
     }
     return field->grids[1] ? (Vec3){bounds[0], bounds[1], bounds[2]} : vec_splat(bounds[0]);
 }
@@ -156,8 +155,7 @@ void pack_majorants(Packer *packer, const SceneMedium *medium, const PackedGrid 
     if (!leading_grid(medium) && bounds_are_empty(medium->box))
         return;
     bool reads_grids = medium->shader_fields.count > 0;
-    Cells cells = {.scene = packer->scene,
-                   .heap = packer->heap,
+    Cells cells = {.packer = packer,
                    .medium = medium,
                    .grids = grids,
                    .fields = reads_grids ? medium->shader_fields.items : medium->fields + FIELD_DENSITY,

@@ -54,9 +54,9 @@ static GridBytes measure_grids(const Packer *packer)
 static size_t room_on_device(const Packer *packer)
 {
     const DeviceFacts *facts = &packer->result->device->facts;
-    double room =
-        least(HEAP_SHARE * (double)facts->memory_bytes, HEAP_MAX_BANKS / 2.0 * (double)facts->max_buffer_bytes) -
-        (double)packer->heap->size;
+    double room = least(HEAP_SHARE * (double)facts->memory_bytes - (double)packer->pages->pool.size,
+                        HEAP_MAX_BANKS / 2.0 * (double)facts->max_buffer_bytes) -
+                  (double)packer->heap->size;
     for (const Shape *shape = packer->scene->shapes.items;
          shape < packer->scene->shapes.items + packer->scene->shapes.count; ++shape)
         room -= shape->is_diced ? 0 : (double)shape_faces(shape) * BYTES_A_FACE;

@@ -15,29 +15,13 @@ typedef struct {
 
 typedef struct {
     Packer *packer;
-    PackedGrid *grids; // by number
-    Medium *common;    // by number: what all of a medium's records share
     ARRAY(Holding) holdings;
     Table positions; // of holdings, by medium and part
     Table contents;  // the media inside each object's shapes
 } Media;
 
-static VoxelField pack_field(Media *media, const SceneField *source)
+static void pack_blackbody(Packer *packer, const SceneMedium *medium, const Voxels *grid, Medium *record)
 {
-    Packer *packer = media->packer;
-    VoxelField field = {0};
-    for (int k = 0; k < 3 && source->grids[k] && !packer_failed(packer); ++k) {
-        PackedGrid *grid = media->grids + source->grids[k];
-        if (!grid->address)
-            *grid = pack_voxels(packer->scene->grids.items + source->grids[k] - 1, packer->heap, packer->error);
-        field.grids[k] = grid->address;
-    }
-    return field;
-}
-
-static void pack_blackbody(Packer *packer, const SceneMedium *medium, Medium *record)
-{
-    const Voxels *grid = packer->scene->grids.items + medium->fields[FIELD_TEMPERATURE].grids[0] - 1;
     double span = least((grid->most - medium->temperature_offset) * medium->temperature_scale, HOTTEST) - COLDEST;
     Float4 table[BLACKBODY_STEPS + 1] = {{0}};
     if (span > 1) {
@@ -51,71 +35,79 @@ static void pack_blackbody(Packer *packer, const SceneMedium *medium, Medium *re
     record->blackbody = heap_store(packer->heap, table, sizeof table, packer->error);
 }
 
-static void pack_shader_fields(Media *media, const SceneMedium *medium, Medium *record)
+// `grids` is by number.
+static Medium pack_contents(Packer *packer, const SceneMedium *medium, PackedGrid *grids)
 {
-    Packer *packer = media->packer;
-    record->named_field_count = (u32)medium->shader_fields.count;
-    record->named_fields =
-        heap_allocate(packer->heap, record->named_field_count * sizeof(VoxelField), HEAP_UNIT, packer->error);
-    for (size_t k = 0; record->named_fields && k < record->named_field_count; ++k) {
-        VoxelField field = pack_field(media, medium->shader_fields.items + k);
-        field.name = name_number(packer, medium->shader_fields.items[k].name);
-        ((VoxelField *)heap_at(packer->heap, record->named_fields))[k] = field;
-    }
-}
-
-static Medium common_record(Media *media, uint32_t number)
-{
-    Packer *packer = media->packer;
-    const SceneMedium *medium = packer->scene->media.items + number - 1;
-    Medium *record = media->common + number;
-    if (record->face)
-        return *record;
-    *record = (Medium){.kind = SHAPE_MEDIUM,
-                       .face = number,
-                       .see_through = medium->shader != 0,
-                       .absorption = vec_float4(medium->absorption, 0),
-                       .scattering = vec_float4(medium->scattering, 0),
-                       .emission = vec_float4(medium->emission, 0),
-                       .g = (float)medium->g,
-                       .is_cloud = medium->is_cloud,
-                       .cloud_density = (float)medium->cloud_density,
-                       .cloud_wispiness = (float)medium->cloud_wispiness,
-                       .cloud_frequency = (float)medium->cloud_frequency,
-                       .velocity_start = (float)key_time(packer->scene, 0)};
-    size_t before = packer->heap->size;
-    for (int k = 0; k < MEDIUM_FIELDS; ++k)
-        record->fields[k] = pack_field(media, medium->fields + k);
-    if (medium->shader)
-        pack_shader_fields(media, medium, record);
-    if (medium->fields[FIELD_TEMPERATURE].grids[0])
-        pack_blackbody(packer, medium, record);
-    if (!packer_failed(packer))
-        pack_majorants(packer, medium, media->grids, record);
-    packer->surface_bytes += packer->heap->size - before;
-    return *record;
-}
-
-// The shortest side of a voxel, in the part's space. Infinite if there are none.
-static double finest_voxel(const Scene *scene, const SceneMedium *medium, const SceneField *fields, size_t count)
-{
+    Medium record = {.kind = SHAPE_MEDIUM,
+                     .see_through = medium->shader != 0,
+                     .absorption = vec_float4(medium->absorption, 0),
+                     .scattering = vec_float4(medium->scattering, 0),
+                     .emission = vec_float4(medium->emission, 0),
+                     .g = (float)medium->g,
+                     .is_cloud = medium->is_cloud,
+                     .cloud_density = (float)medium->cloud_density,
+                     .cloud_wispiness = (float)medium->cloud_wispiness,
+                     .cloud_frequency = (float)medium->cloud_frequency,
+                     .velocity_start = (float)key_time(packer->scene, 0)};
     double finest = INFINITY;
-    for (size_t i = 0; i < count; ++i) {
-        for (int k = 0; k < 3 && fields[i].grids[k]; ++k) {
-            Transform to_world = compose(medium->to_world, scene->grids.items[fields[i].grids[k] - 1].to_own);
-            for (int axis = 0; axis < 3; ++axis)
-                finest = least(finest, vec_length(transform_column(&to_world, axis)));
-        }
+    for (size_t k = 0; k < MEDIUM_FIELDS + medium->shader_fields.count; ++k) {
+        const SceneField *field = seen_field(medium, k);
+        for (int part = 0; part < 3 && field->grids[part]; ++part)
+            finest = least(finest, finest_side(medium, grids[field->grids[part]].source));
+        if (k < MEDIUM_FIELDS)
+            record.fields[k] =
+                pack_field(packer, grids, &(SceneField){{field->grids[0], field->grids[1], field->grids[2]}, NULL});
     }
-    return finest;
+    record.step = (float)(medium->step > 0 ? medium->step : isfinite(finest) ? finest : 0);
+    record.named_fields = pack_fields(packer, grids, &medium->shader_fields);
+    size_t before = packer->heap->size;
+    if (medium->fields[FIELD_TEMPERATURE].grids[0])
+        pack_blackbody(packer, medium, grids[medium->fields[FIELD_TEMPERATURE].grids[0]].source, &record);
+    if (!packer_failed(packer))
+        pack_majorants(packer, medium, grids, &record);
+    packer->surface_bytes += packer->heap->size - before;
+    return record;
 }
 
-static double default_step(const Scene *scene, const SceneMedium *medium, Bounds container)
+static Medium pack_displaced_contents(Packer *packer, const SceneMedium *medium)
 {
-    double voxel = least(finest_voxel(scene, medium, medium->fields, MEDIUM_FIELDS),
-                         finest_voxel(scene, medium, medium->shader_fields.items, medium->shader_fields.count));
-    if (isfinite(voxel))
-        return voxel;
+    Warp warp;
+    Medium record = {0};
+    PackedGrid *grids =
+        displace_medium(packer, medium, &warp) ? ALLOCATE(PackedGrid, warp.moved_count + 1, packer->error) : NULL;
+    for (size_t k = 0; grids && k < warp.moved_count; ++k)
+        grids[k + 1].source = warp.results + k;
+    if (grids)
+        record = pack_contents(packer, &warp.medium, grids);
+    free(grids);
+    free_warp(&warp);
+    return record;
+}
+
+bool fill_media(Packer *packer)
+{
+    const Scene *scene = packer->scene;
+    Medium *contents = ALLOCATE(Medium, scene->media.count + 1, packer->error); // by number
+    for (size_t i = 0; i < packer->medium_count && !packer_failed(packer); ++i) {
+        Address address = ((const Address *)heap_at(packer->heap, heap_header(packer->heap)->media))[i];
+        Medium held = *(const Medium *)heap_at(packer->heap, address), *common = contents + held.face;
+        const SceneMedium *medium = scene->media.items + held.face - 1;
+        if (common->kind != SHAPE_MEDIUM)
+            *common = medium->displacement ? pack_displaced_contents(packer, medium)
+                                           : pack_contents(packer, medium, packer->grids);
+        Medium *record = heap_at(packer->heap, address);
+        *record = *common;
+        record->surface = held.surface;
+        record->face = held.face;
+        record->to_own = held.to_own;
+        record->step = common->step > 0 ? common->step : held.step;
+    }
+    free(contents);
+    return !packer_failed(packer);
+}
+
+static double step_without_grids(const Scene *scene, const SceneMedium *medium, Bounds container)
+{
     Bounds bounds = !bounds_are_empty(medium->box) ? transform_bounds(&medium->to_world, medium->box)
                     : bounds_are_empty(container)  ? scene->bounds
                                                    : container;
@@ -124,16 +116,18 @@ static double default_step(const Scene *scene, const SceneMedium *medium, Bounds
     return (longest > 0 ? longest : 1) / STEPS_ACROSS;
 }
 
+// It lacks the contents, which all of a medium's records share.
 static Address pack_holding(Media *media, const Holding *holding)
 {
     Packer *packer = media->packer;
     const SceneMedium *medium = packer->scene->media.items + holding->medium - 1;
     Vec3 origin = packer->layout.parts.items[holding->part].origin;
     ShapeFacts facts = space_facts(compose(translation(vec_scale(origin, -1)), medium->to_world));
-    Medium record = common_record(media, holding->medium);
-    record.to_own = facts.to_object;
-    record.step = (float)(medium->step > 0 ? medium->step : default_step(packer->scene, medium, holding->container));
-    record.surface = pack_medium_surface(packer, medium->shader, &facts);
+    Medium record = {.surface = pack_medium_surface(packer, medium->shader, &facts),
+                     .face = holding->medium,
+                     .to_own = facts.to_object,
+                     .step = (float)step_without_grids(packer->scene, medium, holding->container)};
+    pack_binding(packer, medium->displacement);
     heap_header(packer->heap)->can_hit_light |= !medium->shader && vec_mean(medium->emission) > 0;
     Address address = heap_allocate(packer->heap, sizeof record, BVH_ALIGNMENT, packer->error);
     if (address)
@@ -200,6 +194,7 @@ static void pack_all_media(Media *media)
     }
     SceneHeader *header = heap_header(packer->heap);
     header->media = table;
+    packer->medium_count = media->holdings.count;
     header->camera_medium = camera_medium;
     header->has_see_through = true;
     packer->features |= FEATURE_VOLUMES | FEATURE_SHADERS;
@@ -209,13 +204,8 @@ bool pack_media(Packer *packer)
 {
     if (!packer->scene->media.count)
         return true;
-    Media media = {.packer = packer,
-                   .grids = ALLOCATE(PackedGrid, packer->scene->grids.count + 1, packer->error),
-                   .common = ALLOCATE(Medium, packer->scene->media.count + 1, packer->error)};
-    if (media.grids && media.common)
-        pack_all_media(&media);
-    free(media.grids);
-    free(media.common);
+    Media media = {.packer = packer};
+    pack_all_media(&media);
     free(media.holdings.items);
     table_free(&media.positions);
     table_free(&media.contents);

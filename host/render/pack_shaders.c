@@ -111,7 +111,8 @@ static ShaderValue make_value(Packer *packer, const Shader *shader, const Bindin
 
 static ShaderString make_string(Packer *packer, const SceneString *source)
 {
-    ShaderString string = {.name = name_number(packer, source->text)};
+    ShaderString string = {.name = name_number(packer, source->text),
+                           .grids = pack_fields(packer, packer->grids, &source->grids)};
     for (uint32_t group = 0; group < WORD_GROUPS; ++group)
         string.meanings[group] = (u8)most(word_meaning(group, source->text), 0);
     uint32_t features = packer->features; // shaders read their images themselves

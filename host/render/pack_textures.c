@@ -1,31 +1,78 @@
-#include "render/packer.h"
+#include "render/device_scene.h"
 
 #include "scene/finish.h"
 
+#include <stdio.h>
 #include <string.h>
 
 _Static_assert(sizeof(float[TILE_SIZE][TILE_SIZE][4]) <= HEAP_RECORD_LIMIT, "a tile is one record");
 _Static_assert(sizeof(TextureStep[TEXTURE_MAX_STEPS]) <= HEAP_RECORD_LIMIT, "a texture is one record");
 
-static ImageLevel pack_level(Packer *packer, const Image *image)
+// Of the device's memory. Images and grids that take more are paged.
+static const double TEXTURE_SHARE = 0.45;
+
+// Lights' images are also read where nothing is done again.
+static bool may_be_paged(const SceneImage *image) { return image->role != IMAGE_LIGHT_COLOUR; }
+
+static size_t pageable_bytes(const Scene *scene)
+{
+    size_t bytes = 0;
+    for (const SceneImage *image = scene->images.items; image < scene->images.items + scene->images.count; ++image)
+        for (const Image *level = image->levels; may_be_paged(image) && level < image->levels + image->level_count;
+             ++level)
+            bytes += (size_t)level->width * level->height * texel_bytes(level);
+    for (const Voxels *grid = scene->grids.items; grid < scene->grids.items + scene->grids.count; ++grid)
+        for (size_t i = 0; i < grid->leaves.count; ++i)
+            bytes += grid->leaves.items[i].values ? sizeof(Brick) : 0;
+    return bytes;
+}
+
+bool plan_paging(Packer *packer)
+{
+    Device *device = packer->result->device;
+    size_t bytes = pageable_bytes(packer->scene), given = packer->settings->texture_cache;
+    size_t room = (size_t)least(TEXTURE_SHARE * (double)device->facts.memory_bytes,
+                                HEAP_MAX_BANKS / 2.0 * (double)device->facts.max_buffer_bytes);
+    size_t budget = given ? smaller(given, room) : room;
+    bool may_grow = false;
+    for (size_t i = 0; given && i < packer->scene->media.count; ++i)
+        may_grow |= packer->scene->media.items[i].displacement != 0;
+    if (bytes <= budget && !may_grow)
+        return true;
+    char message[MESSAGE_SIZE];
+    snprintf(message, sizeof message,
+             "the textures and volumes (%zu MB) do not fit the device: %zu MB of them are kept there, and the rest is "
+             "paged in when rays need it, which takes longer",
+             bytes >> 20, budget >> 20);
+    if (bytes > budget && budget != given && packer->progress.notice)
+        packer->progress.notice(packer->progress.user, message);
+    packer->heap->takes_all_banks = true;
+    return create_page_cache(packer->pages, device, budget, packer->error);
+}
+
+static ImageLevel pack_level(Packer *packer, const Image *image, bool may_page)
 {
     size_t texel = texel_bytes(image), tile_width = smaller(image->width, TILE_SIZE),
            tile_height = smaller(image->height, TILE_SIZE);
     size_t across = (image->width + TILE_SIZE - 1) / TILE_SIZE,
            count = across * ((image->height + TILE_SIZE - 1) / TILE_SIZE);
     size_t tile_size = round_up(tile_width * tile_height * texel, HEAP_UNIT);
-    ImageLevel level = {image->width, image->height, (u32)tile_width,
+    ImageLevel level = {image->width, image->height, (u16)tile_width,
+                        may_page && count > 1 && must_page(packer->pages, count * tile_size),
                         heap_allocate(packer->heap, count * sizeof(Address), HEAP_UNIT, packer->error)};
-    Address first = heap_allocate(packer->heap, count * tile_size, 64, packer->error);
+    Address first = level.is_paged ? 0 : heap_allocate(packer->heap, count * tile_size, 64, packer->error);
+    Address *table = heap_at(packer->heap, level.tiles);
+    for (size_t tile = 0; tile < count && !packer_failed(packer); ++tile)
+        table[tile] = level.is_paged ? allocate_paged(packer->pages, tile_size, packer->error)
+                                     : first + (Address)(tile * tile_size / HEAP_UNIT);
     if (packer_failed(packer))
         return level;
-    Address *table = heap_at(packer->heap, level.tiles);
+    const Heap *home = level.is_paged ? &packer->pages->store : packer->heap;
 #pragma omp parallel for if (count > 256)
     for (size_t tile = 0; tile < count; ++tile) {
-        table[tile] = first + (Address)(tile * tile_size / HEAP_UNIT);
         size_t x = tile % across * TILE_SIZE, y = tile / across * TILE_SIZE;
         for (size_t row = 0; row < smaller(tile_height, image->height - y); ++row)
-            memcpy((char *)heap_at(packer->heap, table[tile]) + row * tile_width * texel,
+            memcpy((char *)heap_at(home, table[tile]) + row * tile_width * texel,
                    (const char *)image->texels + ((y + row) * image->width + x) * texel,
                    smaller(tile_width, image->width - x) * texel);
     }
@@ -54,7 +101,7 @@ Address pack_image(Packer *packer, uint32_t image)
     if (finest->texel_type == TEXEL_BYTE)
         tiled.byte_values = heap_store(packer->heap, finest->byte_values, sizeof finest->byte_values, packer->error);
     for (uint32_t level = 0; level < source->level_count; ++level)
-        tiled.levels[level] = pack_level(packer, source->levels + level);
+        tiled.levels[level] = pack_level(packer, source->levels + level, may_be_paged(source));
     packer->features |= FEATURE_TEXTURES;
     return packer->images[image] = heap_store(packer->heap, &tiled, sizeof tiled, packer->error);
 }

@@ -58,16 +58,31 @@ static void locate_brick(const VoxelGrid *grid, const int32_t at[3], size_t *blo
                        (const uint32_t[]){BLOCK_BRICKS, BLOCK_BRICKS, BLOCK_BRICKS});
 }
 
-static void store_brick(Heap *heap, const VoxelGrid *grid, const int32_t at[3], const Brick *brick, Error *error)
+static Address store_values(Packer *packer, const Brick *brick)
+{
+    if (brick->step == 0 || !must_page(packer->pages, sizeof *brick))
+        return heap_store(packer->heap, brick, brick->step == 0 ? sizeof(BrickStub) : sizeof *brick, packer->error);
+    uint32_t sum = 0;
+    for (size_t i = 0; i < BRICK_VOXELS; ++i)
+        sum += brick->voxels[i];
+    BrickStub stub = {.mean = brick->base + brick->step * ((float)sum / BRICK_VOXELS),
+                      .paged = allocate_paged(packer->pages, sizeof *brick, packer->error)};
+    if (stub.paged)
+        *(Brick *)heap_at(&packer->pages->store, stub.paged) = *brick;
+    return heap_store(packer->heap, &stub, sizeof stub, packer->error);
+}
+
+static void store_brick(Packer *packer, const VoxelGrid *grid, const int32_t at[3], const Brick *brick)
 {
     if (brick->step == 0 && brick->base == grid->background)
         return;
+    Heap *heap = packer->heap;
     size_t block_entry = 0, brick_entry = 0;
     locate_brick(grid, at, &block_entry, &brick_entry);
     Address block = ((const Address *)heap_at(heap, grid->blocks))[block_entry];
     if (!block)
-        block = heap_allocate(heap, BLOCK_SIZE * sizeof(Address), HEAP_UNIT, error);
-    Address address = heap_store(heap, brick, brick->step == 0 ? HEAP_UNIT : sizeof *brick, error);
+        block = heap_allocate(heap, BLOCK_SIZE * sizeof(Address), HEAP_UNIT, packer->error);
+    Address address = store_values(packer, brick);
     if (!block)
         return;
     ((Address *)heap_at(heap, grid->blocks))[block_entry] = block;
@@ -118,8 +133,9 @@ static size_t list_bricks(const Voxels *grid, const VoxelGrid *record, uint64_t 
     return kept;
 }
 
-static void pack_bricks(const Voxels *grid, const VoxelGrid *record, Heap *heap, Error *error)
+static void pack_bricks(Packer *packer, const Voxels *grid, const VoxelGrid *record)
 {
+    Error *error = packer->error;
     uint64_t *keys = ALLOCATE(uint64_t, 8 * grid->leaves.count, error);
     size_t count = keys ? list_bricks(grid, record, keys) : 0;
     Brick *bricks = ALLOCATE(Brick, smaller(count, BATCH_BRICKS), error);
@@ -136,41 +152,67 @@ static void pack_bricks(const Voxels *grid, const VoxelGrid *record, Heap *heap,
         for (size_t i = 0; i < batch; ++i) {
             int32_t at[3];
             key_position(record, keys[first + i], at);
-            store_brick(heap, record, at, bricks + i, error);
+            store_brick(packer, record, at, bricks + i);
         }
     }
     free(bricks);
     free(keys);
 }
 
-PackedGrid pack_voxels(const Voxels *grid, Heap *heap, Error *error)
+static void pack_voxels(Packer *packer, PackedGrid *packed)
 {
-    PackedGrid packed = {0};
-    invert(&grid->to_own, &packed.to_index);
-    packed.to_index = compose(translation(vec_scale(vec_sub(vec_splat(1), vec_of_indices(grid->lower)), BRICK_SIDE)),
-                              packed.to_index);
-    VoxelGrid record = {.to_index = to_affine(packed.to_index), .background = grid->background};
+    const Voxels *grid = packed->source;
+    size_t before = packer->heap->size;
+    invert(&grid->to_own, &packed->to_index);
+    packed->to_index = compose(translation(vec_scale(vec_sub(vec_splat(1), vec_of_indices(grid->lower)), BRICK_SIDE)),
+                               packed->to_index);
+    VoxelGrid record = {.to_index = to_affine(packed->to_index), .background = grid->background};
     for (int axis = 0; axis < 3; ++axis)
         record.size[axis] = (u32)(grid->upper[axis] - grid->lower[axis] + 1) / BLOCK_BRICKS + 1;
-    record.blocks = heap_allocate(heap, box_size(record.size) * sizeof(Address), HEAP_UNIT, error);
-    packed.address = heap_store(heap, &record, sizeof record, error);
+    record.blocks = heap_allocate(packer->heap, box_size(record.size) * sizeof(Address), HEAP_UNIT, packer->error);
+    packed->address = heap_store(packer->heap, &record, sizeof record, packer->error);
     if (record.blocks && grid->leaves.count)
-        pack_bricks(grid, &record, heap, error);
-    return packed;
+        pack_bricks(packer, grid, &record);
+    packer->surface_bytes += packer->heap->size - before;
 }
 
-static float largest_in_brick(const Heap *heap, const VoxelGrid *grid, const int32_t at[3], const int32_t lower[3],
+VoxelField pack_field(Packer *packer, PackedGrid *grids, const SceneField *source)
+{
+    VoxelField field = {.name = source->name ? name_number(packer, source->name) : 0};
+    for (int k = 0; k < 3 && source->grids[k] && !packer_failed(packer); ++k) {
+        if (!grids[source->grids[k]].address)
+            pack_voxels(packer, grids + source->grids[k]);
+        field.grids[k] = grids[source->grids[k]].address;
+    }
+    return field;
+}
+
+VoxelFields pack_fields(Packer *packer, PackedGrid *grids, const SceneFields *sources)
+{
+    VoxelFields list = {heap_allocate(packer->heap, sources->count * sizeof(VoxelField), HEAP_UNIT, packer->error),
+                        (u32)sources->count};
+    for (size_t k = 0; list.fields && k < list.count; ++k) {
+        VoxelField field = pack_field(packer, grids, sources->items + k);
+        ((VoxelField *)heap_at(packer->heap, list.fields))[k] = field;
+    }
+    return list;
+}
+
+static float largest_in_brick(const Packer *packer, const VoxelGrid *grid, const int32_t at[3], const int32_t lower[3],
                               const int32_t upper[3])
 {
+    const Heap *heap = packer->heap;
     size_t block_entry = 0, brick_entry = 0;
     locate_brick(grid, at, &block_entry, &brick_entry);
     Address block = ((const Address *)heap_at(heap, grid->blocks))[block_entry],
             address = block ? ((const Address *)heap_at(heap, block))[brick_entry] : 0;
     if (!address)
         return fabsf(grid->background);
-    const Brick *brick = heap_at(heap, address);
-    if (brick->step == 0)
-        return fabsf(brick->base);
+    BrickStub stub;
+    memcpy(&stub, heap_at(heap, address), sizeof stub);
+    if (stub.zero == 0 && !stub.paged)
+        return fabsf(stub.mean);
+    const Brick *brick = stub.zero == 0 ? heap_at(&packer->pages->store, stub.paged) : heap_at(heap, address);
     int first[3], last[3];
     for (int axis = 0; axis < 3; ++axis) {
         first[axis] = (int)most(lower[axis] - at[axis] * BRICK_SIDE, 0);
@@ -189,11 +231,11 @@ static float largest_in_brick(const Heap *heap, const VoxelGrid *grid, const int
     return fmaxf(fabsf(brick->base + brick->step * (float)low), fabsf(brick->base + brick->step * (float)high));
 }
 
-float largest_in_box(const Heap *heap, Address address, Bounds box)
+float largest_in_box(const Packer *packer, Address address, Bounds box)
 {
     // A side that lies on a row of voxels, but for rounding, does not reach the next row.
     static const double SLACK = 1e-6;
-    const VoxelGrid *grid = heap_at(heap, address);
+    const VoxelGrid *grid = heap_at(packer->heap, address);
     int32_t lower[3], upper[3];
     float largest = 0;
     for (int axis = 0; axis < 3; ++axis) {
@@ -210,6 +252,6 @@ float largest_in_box(const Heap *heap, Address address, Bounds box)
     for (int32_t z = lower[2] / BRICK_SIDE; z * BRICK_SIDE < upper[2]; ++z)
         for (int32_t y = lower[1] / BRICK_SIDE; y * BRICK_SIDE < upper[1]; ++y)
             for (int32_t x = lower[0] / BRICK_SIDE; x * BRICK_SIDE < upper[0]; ++x)
-                largest = fmaxf(largest, largest_in_brick(heap, grid, (const int32_t[]){x, y, z}, lower, upper));
+                largest = fmaxf(largest, largest_in_brick(packer, grid, (const int32_t[]){x, y, z}, lower, upper));
     return largest;
 }

@@ -7,6 +7,7 @@
 #include "device/heap.h"
 #include "device/program.h"
 #include "geometry/layout.h"
+#include "render/page_cache.h"
 #include "render/progress.h"
 #include "shared/shadow_maps.h"
 
@@ -50,6 +51,12 @@ typedef struct {
 
 typedef ARRAY(PackedMap) PackedMaps;
 
+typedef struct {
+    const Voxels *source;
+    Address address; // of its VoxelGrid; 0 until it is packed
+    Transform to_index;
+} PackedGrid;
+
 // Rows of albedo that have their place in the heap, and that a kernel has yet to fill.
 typedef struct {
     ARRAY(AlbedoRequest) requests;
@@ -63,6 +70,8 @@ typedef struct {
     Progress progress;
     Layout layout;
     Heap *heap;
+    PageCache *pages;
+    PackedGrid *grids;                                 // by number
     Address *images, *textures, *materials, *bindings; // by number
     uint32_t *material_flags;                          // the SURFACE_ flags that each asks for
     ShaderUse *shader_uses;
@@ -71,6 +80,7 @@ typedef struct {
     uint32_t *constant_numbers; // by binding
     Table names, imports;
     bool mixes_shaders, has_moving_lamps;
+    size_t medium_count; // of records
     Table albedo_tables;
     AlbedoOrders *albedo;
     uint32_t features;
@@ -81,7 +91,9 @@ typedef struct {
 
 static inline bool packer_failed(const Packer *packer) { return packer->error->status != STATUS_OK; }
 
-// pack_textures.c. Both take a number, and give 0 for 0.
+// pack_textures.c. Creates the texture cache, if images and grids need one.
+bool plan_paging(Packer *packer);
+// Both take a number, and give 0 for 0.
 Address pack_image(Packer *packer, uint32_t image);
 Address pack_texture(Packer *packer, uint32_t texture);
 // Replaces the numbers of one image or a UDIM set with their place in the heap.
@@ -105,8 +117,13 @@ bool pack_surfaces(Packer *packer);
 // `binding` is the medium's shader, or 0.
 Address pack_medium_surface(Packer *packer, uint32_t binding, const ShapeFacts *facts);
 
-// pack_media.c. Needs the surfaces, and sets their sides.
+// pack_media.c. The first needs the surfaces, and sets their sides. The second needs the shaders to be complete.
 bool pack_media(Packer *packer);
+bool fill_media(Packer *packer);
+
+// pack_voxels.c. `grids` is by number.
+VoxelField pack_field(Packer *packer, PackedGrid *grids, const SceneField *source);
+VoxelFields pack_fields(Packer *packer, PackedGrid *grids, const SceneFields *sources);
 
 // pack_strands.c and pack_motion.c. They need the surfaces, and give their shapes leaves.
 bool pack_strands(Packer *packer);

@@ -115,6 +115,7 @@ bool render_scene(const Scene *scene, const Settings *settings, Device *device, 
            expose(scene, &settled, &packed, progress, picture, figures, error);
     figures->render_seconds = lap(&mark);
     figures->rediced_micropolygons = packed.cache.micropolygons;
+    figures->paged_bytes = packed.pages.loaded_bytes;
     figures->kernels_compiled = packed.kernels_compiled;
     if (!done)
         close_draft(&figures->sample_file);

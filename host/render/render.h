@@ -12,7 +12,7 @@ typedef struct {
     uint32_t kernels_compiled;
     double geometry_seconds, compile_seconds, render_seconds;
     size_t geometry_bytes;
-    uint64_t micropolygons, rediced_micropolygons;
+    uint64_t micropolygons, rediced_micropolygons, paged_bytes;
     Draft sample_file; // if the settings ask for one. The caller closes it
 } RenderFigures;
 

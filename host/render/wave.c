@@ -170,9 +170,10 @@ static bool find_oldest(Wave *wave, uint32_t *oldest)
     return true;
 }
 
-static bool begin_run(Wave *wave)
+static bool begin_run(Wave *wave, uint32_t first_sample)
 {
-    const Argument arguments[] = {BUFFER_ARGUMENT(wave->paths), BUFFER_ARGUMENT(wave->segments)};
+    const Argument arguments[] = {BUFFER_ARGUMENT(wave->paths), BUFFER_ARGUMENT(wave->segments),
+                                  VALUE_ARGUMENT(first_sample)};
     return write_buffer(wave->scene->device, wave->frame_buffer, &wave->frame, sizeof wave->frame, wave->error) &&
            launch_plain(wave, wave->begin_run, wave->segment_count, arguments, COUNT_OF(arguments));
 }
@@ -180,16 +181,64 @@ static bool begin_run(Wave *wave)
 static bool run_constant_shaders(Wave *wave)
 {
     DeviceScene *scene = wave->scene;
-    if (scene->shading.constant_count == 0)
-        return true;
-    bool done = create_buffer(scene->device, level_bytes(scene), NULL, "the shaders' variables", &wave->constants,
-                              wave->error) &&
-                begin_run(wave) &&
+    bool done = begin_run(wave, 0) &&
                 launch_tracer(wave, find_kernel(scene->programs + PROGRAM_DISPATCHING, "dispatch_constants"), 1,
                               wave->constants, (Buffer){0});
     for (uint32_t shader = 0; done && shader < scene->shaders.count; ++shader)
         done = displaces(scene->shaders.items + shader) || launch_shader(wave, shader, 1, wave->constants);
     return done && find_oldest(wave, &(uint32_t){0});
+}
+
+// Samples retire in order, and each one that does frees its slot in the ring for a later one. If they are to be kept
+// instead, they must all fit it.
+static bool trace_groups(Wave *wave, RunEnds ends, uint32_t first, uint32_t end, bool keeps)
+{
+    size_t group_size = wave->frame.run.group_size;
+    if (!begin_run(wave, first * (uint32_t)group_size))
+        return false;
+    for (uint32_t finished = first; finished < end;) {
+        uint32_t limit = (uint32_t)smaller(end * group_size, finished * group_size + wave->ring_size), oldest = limit;
+        for (uint32_t i = 0; i < wave->scene->profile.round_steps; ++i)
+            if (!step(wave, ends, limit))
+                return false;
+        if (!serve_waiting_paths(wave) || !find_oldest(wave, &oldest) ||
+            !ends.retire(ends.user, finished, keeps ? 0 : oldest / (uint32_t)group_size - finished))
+            return false;
+        finished = oldest / (uint32_t)group_size;
+    }
+    return true;
+}
+
+// Groups of samples that are traced until they have missed nothing in the texture cache. Without any it is the constant
+// shaders.
+typedef struct {
+    Wave *wave;
+    RunEnds ends;
+    uint32_t first, end;
+    PathCounts counts; // as they were before
+} Window;
+
+static bool attempt_window(void *user, Error *error)
+{
+    Window *window = user;
+    Wave *wave = window->wave;
+    Error *own = wave->error;
+    wave->error = error;
+    *wave->counts = window->counts;
+    bool done =
+        window->end ? trace_groups(wave, window->ends, window->first, window->end, true) : run_constant_shaders(wave);
+    wave->error = own;
+    return done;
+}
+
+static bool trace_window(Wave *wave, RunEnds ends, uint32_t first, uint32_t end, double *fill)
+{
+    Window window = {wave, ends, first, end, *wave->counts};
+    bool done =
+        attempt_until_whole(&wave->scene->pages, wave->scene->device, attempt_window, &window, fill, wave->error);
+    if (fill && *fill > 1)
+        *wave->counts = window.counts;
+    return done;
 }
 
 bool open_wave(DeviceScene *scene, const Frame *frame, uint64_t total_paths, PathCounts *counts, Wave *wave,
@@ -210,7 +259,11 @@ bool open_wave(DeviceScene *scene, const Frame *frame, uint64_t total_paths, Pat
     wave->travel_shadows = find_kernel(programs + PROGRAM_TRAVELLING, "travel_shadows");
     wave->look_up = find_kernel(programs + PROGRAM_MAP_READING, "look_up");
     size_wave(wave, total_paths);
-    return create_buffers(wave) && run_constant_shaders(wave);
+    wave->window = wave->ring_size;
+    return create_buffers(wave) &&
+           (!scene->shading.constant_count || (create_buffer(scene->device, level_bytes(scene), NULL,
+                                                             "the shaders' variables", &wave->constants, error) &&
+                                               trace_window(wave, (RunEnds){0}, 0, 0, NULL)));
 }
 
 void close_wave(Wave *wave)
@@ -223,23 +276,22 @@ void close_wave(Wave *wave)
     *wave = (Wave){0};
 }
 
-// Samples retire in order, and each one that does frees its slot in the ring for a later one.
+// With a texture cache it goes by windows that fill about half of that.
 static bool trace_run(Wave *wave, RunEnds ends, Run run, uint32_t groups)
 {
     wave->frame.run = run;
-    if (!begin_run(wave))
-        return false;
-    for (uint32_t retired = 0; retired < groups;) {
-        uint32_t limit = (uint32_t)smaller((size_t)groups * run.group_size,
-                                           (size_t)retired * run.group_size + wave->ring_size),
-                 oldest = limit;
-        for (uint32_t i = 0; i < wave->scene->profile.round_steps; ++i)
-            if (!step(wave, ends, limit))
-                return false;
-        if (!serve_waiting_paths(wave) || !find_oldest(wave, &oldest) ||
-            !ends.retire(ends.user, retired, oldest / run.group_size - retired))
+    if (!wave->scene->pages.slot_count)
+        return trace_groups(wave, ends, 0, groups, false);
+    for (uint32_t first = 0; first < groups;) {
+        uint32_t count = (uint32_t)smaller(groups - first, larger(wave->window / run.group_size, 1));
+        double fill = 0;
+        if (!trace_window(wave, ends, first, first + count, count > 1 ? &fill : NULL) ||
+            (fill <= 1 && !ends.retire(ends.user, first, count)))
             return false;
-        retired = oldest / run.group_size;
+        first += fill <= 1 ? count : 0;
+        wave->window = fill > 0.75
+                           ? (size_t)count * run.group_size / 2
+                           : smaller(larger(wave->window, run.group_size) * (fill < 0.35 ? 2 : 1), wave->ring_size);
     }
     return true;
 }

@@ -17,6 +17,7 @@ typedef struct {
     DeviceScene *scene;
     Frame frame;
     size_t segment_count, ring_size;
+    size_t window; // with a texture cache: how many samples are traced together
     Buffer paths, stacks, constants, segments, frame_buffer, slots, report_buffer;
     SegmentReport *reports;
     cl_kernel begin_run, trace, shade, trace_shadows, report, dispatch, serve, hold, list_wishes;

@@ -2,7 +2,7 @@
 #ifndef TESSERA_SCENE_BINDING_H
 #define TESSERA_SCENE_BINDING_H
 
-#include "base/maths.h"
+#include "scene/medium.h"
 #include "shading/shader.h"
 
 // A named list of numbers or texts: a parameter's value, or a shape's attribute.
@@ -23,6 +23,7 @@ typedef struct {
     const char *text;
     bool is_from_scene, is_imported;
     uint32_t images[READ_WAYS], udim_count; // numbers, as in a texture
+    SceneFields grids;                      // that are read from the file of this name
 } SceneString;
 
 typedef struct {

@@ -20,8 +20,10 @@ void free_scene(Scene *scene)
         free_shape(scene->shapes.items + i);
     for (size_t i = 0; i < scene->shaders.count; ++i)
         free_shader(scene->shaders.items + i);
-    for (size_t i = 0; i < scene->media.count; ++i)
+    for (size_t i = 0; i < scene->media.count; ++i) {
         free(scene->media.items[i].shader_fields.items);
+        free(scene->media.items[i].displacement_fields.items);
+    }
     for (size_t i = 0; i < scene->grids.count; ++i)
         free_voxels(scene->grids.items + i);
     free(scene->media.items);

@@ -62,8 +62,8 @@ typedef struct {
     uint32_t lobe_limits[LOBE_LIMITS]; // one above MAX_LOBE_LIMIT is none
     double ao_factor, ao_distance;
     double shading_samples;
-    uint64_t geometry_cache;  // in bytes; 0 is what fits the device
-    double noise, time_limit; // 0 is off
+    uint64_t geometry_cache, texture_cache; // in bytes; 0 is what fits the device
+    double noise, time_limit;               // 0 is off
     Filter filter;
     bool has_jitter, is_transparent, samples_all_lights;
     double clamp_direct, clamp_indirect, max_component; // 0 is off

@@ -1,5 +1,7 @@
 #include "scene/voxels.h"
 
+#include <string.h>
+
 // Kernels hold indices in floats, but only from the grid's own corner.
 enum { MAX_LEAF_INDEX = 1 << 27 };
 // The span of a brick's values must fit a float too.
@@ -152,6 +154,42 @@ bool measure_voxels(Voxels *grid, Error *error)
     for (int k = 0; is_sound && k < 12; ++k)
         is_sound = fabs(grid->to_own.m[k / 4][k % 4]) <= MAX_VALUE && fabs(inverse.m[k / 4][k % 4]) <= MAX_VALUE;
     return is_sound || FAIL(error, STATUS_BAD_INPUT, "the grid's transform flattens space, or is not finite");
+}
+
+static float read_voxel(VoxelReader *reader, const int32_t voxel[3])
+{
+    int32_t at[3];
+    for (int axis = 0; axis < 3; ++axis)
+        at[axis] = (voxel[axis] & -BRICK_SIDE) / BRICK_SIDE;
+    if (!reader->has_leaf || memcmp(at, reader->leaf.at, sizeof at) != 0) {
+        const VoxelLeaf *found = find_leaf(reader->grid, at);
+        reader->leaf = found ? *found : (VoxelLeaf){{at[0], at[1], at[2]}, reader->grid->background, NULL};
+        reader->has_leaf = true;
+    }
+    return leaf_value(&reader->leaf, voxel[0] & (BRICK_SIDE - 1), voxel[1] & (BRICK_SIDE - 1),
+                      voxel[2] & (BRICK_SIDE - 1));
+}
+
+float blend_voxels(VoxelReader *reader, Vec3 index)
+{
+    int32_t first[3];
+    double shares[3];
+    for (int axis = 0; axis < 3; ++axis) {
+        double place = clamp(vec_part(index, axis), -2e9, 2e9);
+        first[axis] = (int32_t)floor(place);
+        shares[axis] = place - first[axis];
+    }
+    double sum = 0, background = reader->grid->background;
+    for (int corner = 0; corner < 8; ++corner) {
+        int32_t voxel[3];
+        double weight = 1;
+        for (int axis = 0; axis < 3; ++axis) {
+            voxel[axis] = first[axis] + (corner >> axis & 1);
+            weight *= corner >> axis & 1 ? shares[axis] : 1 - shares[axis];
+        }
+        sum += weight > 1e-9 ? weight * (read_voxel(reader, voxel) - background) : 0;
+    }
+    return (float)(background + sum);
 }
 
 Bounds voxel_extent(const Voxels *grid)

@@ -47,6 +47,16 @@ bool fill_dense(Voxels *grid, const uint32_t counts[3], const double *numbers, s
 // Sets `least` and `most`. Refuses values that are not finite, and a transform that flattens space.
 bool measure_voxels(Voxels *grid, Error *error);
 
+// Remembers the last leaf. Start with a zeroed one that has its grid.
+typedef struct {
+    const Voxels *grid;
+    VoxelLeaf leaf;
+    bool has_leaf;
+} VoxelReader;
+
+// Blends linearly, as kernels do.
+float blend_voxels(VoxelReader *reader, Vec3 index);
+
 // The indices beyond which blends give the background.
 Bounds voxel_extent(const Voxels *grid);
 

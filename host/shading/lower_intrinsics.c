@@ -105,12 +105,23 @@ static uint32_t rule_word(Lowering *lowering, const Function *function, const Va
     return int_constant(lowering, word_meaning(group, word));
 }
 
-// The image's string, once it is marked as one that the scene must load.
+// The file's string, once it is marked as one that the scene must load.
+static uint32_t mark_file(Lowering *lowering, StringUse use, const Value *arguments)
+{
+    return emit_new(lowering, KIND_INT,
+                    (Instruction){.form = "$0", .use = use, OPERANDS(arguments[0][0], arguments[1][0])});
+}
+
 static uint32_t rule_image(Lowering *lowering, const Function *function, const Value *arguments)
 {
     (void)function;
-    return emit_new(lowering, KIND_INT,
-                    (Instruction){.form = "$0", .use.kind = AS_IMAGE, OPERANDS(arguments[0][0], arguments[1][0])});
+    return mark_file(lowering, (StringUse){.kind = AS_IMAGE}, arguments);
+}
+
+static uint32_t rule_volume(Lowering *lowering, const Function *function, const Value *arguments)
+{
+    (void)function;
+    return mark_file(lowering, (StringUse){.kind = AS_VOLUME}, arguments);
 }
 
 static uint32_t rule_message(Lowering *lowering, const Function *function, const Value *arguments)
@@ -127,7 +138,8 @@ Value lower_intrinsic(Lowering *lowering, const Function *function, const Value 
         uint32_t (*lower)(Lowering *, const Function *, const Value *);
     } rules[] = {{"@length", rule_length}, {"@resize", rule_resize},   {"@pipeline", rule_pipeline},
                  {"@derive", rule_derive}, {"@compare", rule_compare}, {"@join", rule_join},
-                 {"@word", rule_word},     {"@image", rule_image},     {"@message", rule_message}};
+                 {"@word", rule_word},     {"@image", rule_image},     {"@message", rule_message},
+                 {"@volume", rule_volume}};
     char mark = function->form[0];
     for (size_t i = 0; i < COUNT_OF(rules) && mark == '@'; ++i)
         if (strcmp(function->form, rules[i].form) == 0)

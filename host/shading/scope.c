@@ -118,7 +118,7 @@ void refuse_unknown(SyntaxReader *reader, const Lexeme *name, bool is_function)
     static const char *const words[] = {"if",       "else",   "for",         "foreach", "while",  "break",
                                         "continue", "return", "illuminance", "const",   "export", "struct"};
     const char *text = name->name->text;
-    if (is_function && is_among(" texture3d printf sprintf gather ", text))
+    if (is_function && is_among(" printf sprintf gather ", text))
         MISTAKE(reader, name, "%s is not supported", text);
     if (is_function ? find_variable(name) != NULL : names_function(name, name->name))
         MISTAKE(reader, name, is_function ? "%s is a variable, not a function" : "%s is a function, and needs ( )",

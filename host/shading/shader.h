@@ -48,9 +48,9 @@ typedef struct {
 
 // Something that a source's text may be used as.
 typedef struct {
-    enum { AS_NOTHING, AS_WORD, AS_IMAGE, AS_MESSAGE } kind;
+    enum { AS_NOTHING, AS_WORD, AS_IMAGE, AS_VOLUME, AS_MESSAGE } kind;
     uint32_t source;
-    uint32_t detail; // the word's group, or the source that says how the image is encoded
+    uint32_t detail; // the word's group, or the source that names the image's encoding or the volume's grid
     Place place;
 } StringUse;
 

@@ -101,12 +101,13 @@ void find_string_uses(Compiler *compiler, const Routine *routine, Liveness liven
         StringUse use = instruction->use;
         if (use.kind == AS_NOTHING || !liveness.is_live[instruction - routine->code.items])
             continue;
+        bool is_pair = use.kind == AS_IMAGE || use.kind == AS_VOLUME;
         for (use.source = 0; use.source < strings->list.count; ++use.source) {
             if (!set_has(sets[instruction->operands[0]], use.source))
                 continue;
-            if (use.kind != AS_IMAGE)
+            if (!is_pair)
                 add_use(compiler, strings, use, instruction->site);
-            for (uint32_t k = 0; use.kind == AS_IMAGE && k < strings->list.count; ++k)
+            for (uint32_t k = 0; is_pair && k < strings->list.count; ++k)
                 if (set_has(sets[instruction->operands[1]], use.detail = k))
                     add_use(compiler, strings, use, instruction->site);
         }

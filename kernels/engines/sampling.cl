@@ -7,7 +7,7 @@
 #include "film/noise.h"
 #include "volume/sets.h"
 
-STAGE begin_run(WAVE_PARAMETERS)
+STAGE begin_run(WAVE_PARAMETERS, uint first_sample)
 {
     OPEN_SEGMENT(segment, ~0U);
     GROUP_FOR (index, SEGMENT_PATHS) {
@@ -15,9 +15,11 @@ STAGE begin_run(WAVE_PARAMETERS)
         segment.state->wishes[index] = 0;
         enqueue(segment, QUEUE_FREE, SEGMENT_PATHS - 1 - index);
     }
-    if (group_rank() == 0)
-        segment.state->started = segment.state->paths = segment.state->rays = segment.state->shadow_rays =
-            segment.state->shader_runs = segment.state->fault = 0;
+    if (group_rank() == 0) {
+        segment.state->started = segment_share(first_sample);
+        segment.state->paths = segment.state->rays = segment.state->shadow_rays = segment.state->shader_runs =
+            segment.state->fault = 0;
+    }
     close_segment(segment);
 }
 

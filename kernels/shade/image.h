@@ -36,7 +36,13 @@ INLINE float4 read_texel(Heap heap, global const TiledImage *image, global const
     uint channels = image->channels;
     size_t first = (size_t)((at.y & (TILE_SIZE - 1)) * level->tile_width + (at.x & (TILE_SIZE - 1))) * channels;
     size_t step = channels > 2, last = first + channels - 1;
+#ifdef FEATURE_TEXTURE_CACHE
+    global const uchar *bytes = level->is_paged ? paged_record(heap, tile) : HEAP_RECORD(heap, uchar, tile);
+    if (!bytes)
+        return (float4)(0.5F, 0.5F, 0.5F, 1);
+#else
     global const uchar *bytes = HEAP_RECORD(heap, uchar, tile);
+#endif
     float4 texel;
     if (image->texel_type == TEXEL_BYTE) {
         global const float *values = HEAP_RECORD(heap, float, image->byte_values);

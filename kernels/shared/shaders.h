@@ -30,6 +30,7 @@ typedef struct {
     u8 meanings[WORD_GROUPS];
     u32 udim_count;
     Address images[READ_WAYS]; // as in ImageParameters
+    VoxelFields grids;         // of the file that it names
 } ShaderString;
 
 // A parameter's value from the scene. Each takes a Float4, a matrix four. Ints and strings are in x's bits.

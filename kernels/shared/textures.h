@@ -16,7 +16,8 @@ enum {
 
 typedef struct {
     u32 width, height;
-    u32 tile_width; // texels in a tile's row: less than TILE_SIZE in narrow levels
+    u16 tile_width; // texels in a tile's row: less than TILE_SIZE in narrow levels
+    u16 is_paged;   // its tiles lie in the texture cache's store
     Address tiles;  // the address of each tile, row by row
 } ImageLevel;
 

@@ -29,7 +29,13 @@ enum {
     // a record of up to HEAP_RECORD_LIMIT bytes is whole in the bank where it starts.
     HEAP_MAX_BANKS = 8,
     HEAP_RECORD_LIMIT = 16384,
+    PAGE_BYTES = HEAP_RECORD_LIMIT, // in the texture cache
 };
+
+typedef struct {
+    Address fields; // of type VoxelField
+    u32 count;
+} VoxelFields;
 
 // The upper three rows of a matrix that transforms column vectors.
 typedef struct {

@@ -13,6 +13,13 @@ typedef struct {
     u16 voxels[BRICK_VOXELS + 3];
 } Brick;
 
+// What the heap holds of a Brick that lies in the texture cache's store. A constant Brick is one whose `paged` is 0.
+typedef struct {
+    float mean, zero;
+    Address paged;
+    u32 padding;
+} BrickStub;
+
 // One float at each whole-numbered point of its index space, blended linearly between them.
 typedef struct {
     Affine to_index;  // from the medium's own space
@@ -66,10 +73,9 @@ typedef struct {
     u32 is_cloud;
     float cloud_density, cloud_wispiness, cloud_frequency;
 
-    float step;           // the depth of a micro-volume, in the part's space
-    float velocity_start; // a point shows what was `velocity` * (time - this) before it, in its own space
-    Address named_fields; // VoxelFields, for its shader
-    u32 named_field_count;
+    float step;               // the depth of a micro-volume, in the part's space
+    float velocity_start;     // a point shows what was `velocity` * (time - this) before it, in its own space
+    VoxelFields named_fields; // for its shader
 } Medium;
 
 // What lies on the two sides of a Surface. Each is a position from 1 in the scene header's table of Media, or 0.

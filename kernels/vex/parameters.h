@@ -22,7 +22,7 @@ INLINE global const Attribute *attribute_named(Heap heap, global const ShapeFact
 INLINE global const VoxelField *field_at_point(Heap heap, Level level, uint name)
 {
     Hit hit = unpack_hit(*words_at(level, LEVEL_HIT));
-    return hit_medium(heap, hit) ? field_named(heap, BVH_RECORD(heap, Medium, hit.leaf), name) : 0;
+    return hit_medium(heap, hit) ? field_named(heap, BVH_RECORD(heap, Medium, hit.leaf)->named_fields, name) : 0;
 }
 
 INLINE float micro_volume_depth(const Call *call)

@@ -26,6 +26,11 @@ INLINE float read_grid(Heap heap, Address address, float3 own, float3 *slope)
     if (!found)
         return grid->background;
     global const Brick *values = HEAP_RECORD(heap, Brick, found);
+#ifdef FEATURE_TEXTURE_CACHE
+    Address paged = values->step == 0 ? HEAP_RECORD(heap, BrickStub, found)->paged : 0;
+    global const Brick *resident = paged ? (global const Brick *)paged_record(heap, paged) : 0;
+    values = resident ? resident : values;
+#endif
     if (values->step == 0)
         return values->base;
     float3 share = p - convert_float3(voxel);
@@ -69,11 +74,11 @@ INLINE float3 place_in_grids(Heap heap, global const Medium *medium, float3 own,
 }
 
 // 0 if it has none of that name.
-INLINE global const VoxelField *field_named(Heap heap, global const Medium *medium, uint name)
+INLINE global const VoxelField *field_named(Heap heap, VoxelFields list, uint name)
 {
-    for (uint k = 0; k < medium->named_field_count; ++k)
-        if (HEAP_ELEMENT(heap, VoxelField, medium->named_fields, k)->name == name)
-            return HEAP_ELEMENT(heap, VoxelField, medium->named_fields, k);
+    for (uint k = 0; k < list.count; ++k)
+        if (HEAP_ELEMENT(heap, VoxelField, list.fields, k)->name == name)
+            return HEAP_ELEMENT(heap, VoxelField, list.fields, k);
     return 0;
 }
 

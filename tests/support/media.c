@@ -16,9 +16,10 @@ static bool try_text(const char *scene, Error *error)
 {
     free_media();
     Warnings warnings = {.is_strict = true};
+    static Device roomy = {.facts = {.memory_bytes = (size_t)1 << 40, .max_buffer_bytes = (size_t)1 << 40}};
     bool done =
         read_pbrt(save_text("scene.pbrt", scene), &current.scene, &warnings, error) &&
-        pack_scene(&current.scene, &current.scene.settings, NULL, CPU_PROFILE, (Progress){0}, &current.packed, error);
+        pack_scene(&current.scene, &current.scene.settings, &roomy, CPU_PROFILE, (Progress){0}, &current.packed, error);
     table_free(&warnings.seen);
     return done;
 }

@@ -107,7 +107,7 @@ static bool set_filter(Job *job, const char *text)
 }
 
 // As 512M or 8G.
-static bool set_geometry_cache(Job *job, const char *text)
+static bool set_size(const char *text, int64_t *bytes)
 {
     static const char units[] = "KMGT";
     char *end = NULL;
@@ -117,7 +117,7 @@ static bool set_geometry_cache(Job *job, const char *text)
     end += unit != NULL;
     if (!(size >= 1 && size < 1e18) || (*end && strcasecmp(end, "B") != 0 && strcasecmp(end, "iB") != 0))
         return false;
-    job->options.geometry_cache = (int64_t)size;
+    *bytes = (int64_t)size;
     return true;
 }
 
@@ -184,6 +184,7 @@ typedef enum {
     WRITE_SAMPLES,
     SHADING_SAMPLES,
     GEOMETRY_CACHE,
+    TEXTURE_CACHE,
     ALL_LIGHTS,
     CLAMP_DIRECT,
     CLAMP_INDIRECT,
@@ -246,6 +247,7 @@ static const struct {
     [SHADING_SAMPLES] = {"shading-samples", "X", "micropolygons, and so shading points, in a pixel's area (1)"},
     [GEOMETRY_CACHE] = {"geometry-cache", "SIZE",
                         "most memory for diced geometry, as 512M or 8G (what fits the device)"},
+    [TEXTURE_CACHE] = {"texture-cache", "SIZE", "most device memory for images and volumes (what fits the device)"},
     [ALL_LIGHTS] = {"all-lights", NULL, "send a shadow ray to every light at each hit, not to one"},
     [CLAMP_DIRECT] = {"clamp-direct", "V", "cap the mean of R, G and B in a sample's direct light (0: off)"},
     [CLAMP_INDIRECT] = {"clamp-indirect", "V|auto",
@@ -301,7 +303,8 @@ static bool set_option(Job *job, Option option, const char *text)
     case BUCKET: return parse_whole(text, &options->bucket);
     case WRITE_SAMPLES: return *(options->sample_file = text);
     case SHADING_SAMPLES: return parse_numbers(text, "", false, &options->shading_samples, 1);
-    case GEOMETRY_CACHE: return set_geometry_cache(job, text);
+    case GEOMETRY_CACHE: return set_size(text, &options->geometry_cache);
+    case TEXTURE_CACHE: return set_size(text, &options->texture_cache);
     case ALL_LIGHTS: return options->all_lights = true;
     case CLAMP_DIRECT: return parse_numbers(text, "", false, &options->clamp_direct, 1);
     case CLAMP_INDIRECT:

@@ -173,10 +173,9 @@ static SceneField find_shader_field(Parser *parser, const SceneMedium *medium, G
                                                          : name);
 }
 
-static void bind_medium_shader(Parser *parser, SceneMedium *medium, GridSource *source)
+static void bind_grids(Parser *parser, SceneMedium *medium, GridSource *source, uint32_t binding, SceneFields *fields)
 {
-    medium->shader = bind_shader(parser, "shader", CONTEXT_SURFACE);
-    const Shader *shader = medium->shader ? bound_shader(parser->scene, medium->shader) : NULL;
+    const Shader *shader = binding ? bound_shader(parser->scene, binding) : NULL;
     for (size_t k = 0; shader && k < shader->parameter_count; ++k) {
         const ShaderParameter *parameter = shader->parameters + k;
         if (!is_plain_parameter(parameter))
@@ -188,10 +187,26 @@ static void bind_medium_shader(Parser *parser, SceneMedium *medium, GridSource *
         if (parameter->kind == KIND_INT || !components_fit(field.grids[1] ? 3 : 1, parameter))
             PARSE_ERROR(parser, "the grid \"%s\" holds %s, but in %s that parameter is of type %s", field.name,
                         field.grids[1] ? "vectors" : "floats", shader->path, KIND_NAMES[parameter->kind]);
-        (void)APPEND(medium->shader_fields, field, parser->error);
+        (void)APPEND(*fields, field, parser->error);
     }
+}
+
+static void bind_medium_shader(Parser *parser, SceneMedium *medium, GridSource *source)
+{
+    medium->shader = bind_shader(parser, "shader", CONTEXT_SURFACE);
+    bind_grids(parser, medium, source, medium->shader, &medium->shader_fields);
     if (source->file && !medium->fields[FIELD_DENSITY].grids[0] && !medium->shader_fields.count)
         refuse_missing_grid(parser, source, source->density_name);
+}
+
+static void bind_displacement(Parser *parser, SceneMedium *medium, GridSource *source)
+{
+    if (source->kind == SOURCE_NONE)
+        PARSE_ERROR(parser, "displacement moves a medium's grids, and one of type \"%s\" has none", parser->type);
+    medium->displacement = bind_shader(parser, "displacement", CONTEXT_DISPLACE);
+    medium->displacement_size = get_float(&parser->parameters, "displacementsize", 0, FLT_MIN, FLT_MAX);
+    ignore_parameters(&parser->parameters, "bound");
+    bind_grids(parser, medium, source, medium->displacement, &medium->displacement_fields);
 }
 
 static void fill_medium(Parser *parser, SceneMedium *medium)
@@ -202,15 +217,15 @@ static void fill_medium(Parser *parser, SceneMedium *medium)
     get_coefficients(parser, medium);
     get_emission(parser, medium, &source);
     medium->step = get_float(parameters, "stepsize", 0, FLT_MIN, FLT_MAX);
-    if (*get_string(parameters, "displacement", ""))
-        PARSE_WARNING(parser, "a medium's displacement shader is not supported: the medium is not displaced");
     set_lists_aside(parser, &source);
     (type_is(parser, "rgbgrid") ? find_colour_fields : find_grey_fields)(parser, medium, &source);
     find_velocity(parser, medium, &source);
     if (has_parameter(parameters, "shader"))
         bind_medium_shader(parser, medium, &source);
+    if (*get_string(parameters, "displacement", ""))
+        bind_displacement(parser, medium, &source);
     close_source(parser, &source);
-    warn_of_strangers(parser, medium->shader);
+    warn_of_strangers(parser, medium->shader ? medium->shader : medium->displacement);
 }
 
 void read_make_named_medium(Parser *parser)

@@ -22,6 +22,8 @@ typedef struct {
 // medium_grids.c
 void open_box_source(Parser *parser, Bounds box, GridSource *source);
 void open_ball_source(Parser *parser, GridSource *source);
+// Opens it the first time. NULL if it is missing.
+VolumeFile *find_volume_file(Parser *parser, const char *path);
 void open_file_source(Parser *parser, GridSource *source);
 // Moves the statement's parameters that are grids to the source.
 void set_lists_aside(Parser *parser, GridSource *source);

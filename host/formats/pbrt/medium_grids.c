@@ -95,12 +95,8 @@ void open_ball_source(Parser *parser, GridSource *source)
         balls->voxel_size = default_voxel_size(balls);
 }
 
-void open_file_source(Parser *parser, GridSource *source)
+VolumeFile *find_volume_file(Parser *parser, const char *path)
 {
-    source->kind = SOURCE_FILE;
-    source->density_name = get_string(&parser->parameters, "gridname", source->density_name);
-    source->temperature_name = get_string(&parser->parameters, "temperaturename", source->temperature_name);
-    const char *path = get_required_path(parser, "filename");
     uint32_t number = table_find(&parser->volume_paths, path, strlen(path));
     Error cause = {0};
     uint64_t size = 0;
@@ -112,7 +108,15 @@ void open_file_source(Parser *parser, GridSource *source)
         if (!open_volume_file(path, parser->volume_files.items + number - 1, &cause))
             PARSE_ERROR(parser, "%s: %s", path, cause.message);
     }
-    source->file = number ? parser->volume_files.items + number - 1 : NULL;
+    return number ? parser->volume_files.items + number - 1 : NULL;
+}
+
+void open_file_source(Parser *parser, GridSource *source)
+{
+    source->kind = SOURCE_FILE;
+    source->density_name = get_string(&parser->parameters, "gridname", source->density_name);
+    source->temperature_name = get_string(&parser->parameters, "temperaturename", source->temperature_name);
+    source->file = find_volume_file(parser, get_required_path(parser, "filename"));
 }
 
 // Moves the grids to the scene. Frees them, and gives a field without any, if `cause` holds an error.

@@ -1,5 +1,5 @@
-// Works out each binding's strings, checks the words among them, and finds the images that they name.
-#include "formats/pbrt/parser.h"
+// Works out each binding's strings, checks the words among them, and finds the files that they name.
+#include "formats/pbrt/media.h"
 
 #include "base/file.h"
 
@@ -102,6 +102,19 @@ static void load_image(Parser *parser, const Shader *shader, SceneString *string
     string->udim_count = found.udim_count;
 }
 
+static void load_grid(Parser *parser, const Shader *shader, SceneString *string, const char *channel)
+{
+    for (size_t k = 0; k < string->grids.count; ++k)
+        if (strcmp(string->grids.items[k].name, channel) == 0)
+            return;
+    if (!*string->text || !*channel || parser_failed(parser))
+        return;
+    GridSource source = {.kind = SOURCE_FILE, .file = find_volume_file(parser, image_path(parser, shader, string))};
+    SceneField field = source.file ? find_own_field(parser, &source, channel, 3, true) : (SceneField){0};
+    field.name = channel;
+    (void)APPEND(string->grids, field, parser->error);
+}
+
 static void follow_use(Parser *parser, const Shader *shader, const Binding *binding, StringUse use)
 {
     StringSpan span = strings_of(shader, binding, use.source);
@@ -111,9 +124,15 @@ static void follow_use(Parser *parser, const Shader *shader, const Binding *bind
         if (use.kind == AS_WORD && *string->text && word_meaning(use.detail, string->text) < 0)
             PARSE_ERROR(parser, "\"%.60s\" is not one of: %s", string->text, group_words(use.detail));
         string->is_imported |= use.kind == AS_MESSAGE;
-        StringSpan ways = use.kind == AS_IMAGE ? strings_of(shader, binding, use.detail) : (StringSpan){0};
-        for (const SceneString *way = ways.first; way != ways.end; ++way)
-            load_image(parser, shader, string, *way->text ? word_meaning(WORDS_ENCODING, way->text) : READ_AS_COLOUR);
+        StringSpan details =
+            use.kind == AS_IMAGE || use.kind == AS_VOLUME ? strings_of(shader, binding, use.detail) : (StringSpan){0};
+        for (const SceneString *detail = details.first; detail != details.end; ++detail) {
+            if (use.kind == AS_VOLUME)
+                load_grid(parser, shader, string, detail->text);
+            else
+                load_image(parser, shader, string,
+                           *detail->text ? word_meaning(WORDS_ENCODING, detail->text) : READ_AS_COLOUR);
+        }
     }
 }
 
@@ -136,6 +155,9 @@ static void resolve_binding(Parser *parser, Binding *binding)
     }
     for (size_t k = 0; k < shader->use_count; ++k)
         follow_use(parser, shader, binding, shader->uses[k]);
+    for (SceneString *string = binding->strings; string < next; ++string)
+        if (string->grids.items && !pool_adopt(&parser->scene->texts, string->grids.items, parser->error))
+            string->grids = (SceneFields){0};
     pool_free(&parser->scratch);
 }
 
