@@ -214,7 +214,8 @@ static const char *displaced_cube(const char *shader, const char *more)
 
 static void displacement_moves_smoke_beyond_its_bounds(void **state)
 {
-    save_text("dark.vfl", "surface dark(float density = 0) { Of = 1 - exp(-density * dPdz); Cf = 0; F = 0 * isotropic(); }");
+    save_text("dark.vfl",
+              "surface dark(float density = 0) { Of = 1 - exp(-density * dPdz); Cf = 0; F = 0 * isotropic(); }");
     static const struct {
         const char *shader, *more;
         double x, depth;

@@ -147,7 +147,7 @@ static uint32_t hold(Media *media, uint32_t medium, uint32_t part, Bounds contai
     if (medium && !position && !packer_failed(packer) &&
         APPEND(media->holdings, ((Holding){medium, part, empty_bounds()}), packer->error))
         table_put(&media->positions, key, sizeof key, position = (uint32_t)media->holdings.count, packer->error);
-    if (position)
+    if (position && media->holdings.items)
         media->holdings.items[position - 1].container =
             bounds_union(media->holdings.items[position - 1].container, container);
     return position;

@@ -7,7 +7,7 @@
 
 // pack_voxels.c
 // The largest magnitude that a lookup can give in a box of the grid's indices.
-float largest_in_box(const Packer *packer, Address grid, Bounds box);
+float largest_in_box(const Packer *packer, Address address, Bounds box);
 
 // majorants.c. Sets the record's cells. `grids` is by number, and has all of the medium's.
 void pack_majorants(Packer *packer, const SceneMedium *medium, const PackedGrid *grids, Medium *record);

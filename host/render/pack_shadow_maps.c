@@ -1,4 +1,5 @@
 // The records of lights' shadow maps.
+#include "geometry/sweeps.h"
 #include "render/device_scene.h"
 #include "shared/motion.h"
 
@@ -7,6 +8,7 @@
 enum {
     SMALL_PICTURE = 256, // pixels along the longer side; a smaller picture gets shadows as sharp as this one's
     BOUNCE_TILES = 4096,
+    SMOKE_SAMPLES = 4,
     TEXELS_A_PIXEL = 4, // at a resolution of 1, with room for levels that overlap and tiles that are partly used
 };
 
@@ -25,6 +27,15 @@ static bool shader_reads_map(Packer *packer, uint32_t binding)
                   "ask_shadow_map(");
 }
 
+// A ray through smoke is dear and hardly noisy, unlike one through hair or blur.
+static bool casts_smooth_shadows(const Packer *packer)
+{
+    for (size_t i = 0; packer->medium_count && i < packer->scene->shapes.count; ++i)
+        if (packer->scene->shapes.items[i].kind == SHAPE_STRANDS)
+            return false;
+    return packer->medium_count && count_slices(&packer->layout) == 0;
+}
+
 void pack_shadow_map(Packer *packer, const SceneLight *source, Light *light)
 {
     // It has then cast its shadow itself.
@@ -39,7 +50,8 @@ void pack_shadow_map(Packer *packer, const SceneLight *source, Light *light)
     ShadowMap map = {.to_light = to_affine(to_light),
                      .position = vec_float4(vec_sub(transform_column(&source->to_world, 3), packer->layout.origin), 0),
                      .is_detailed = wishes->is_detailed,
-                     .samples = wishes->samples,
+                     .samples =
+                         wishes->has_default_samples && casts_smooth_shadows(packer) ? SMOKE_SAMPLES : wishes->samples,
                      .texel_scale = (float)(1 / wishes->resolution),
                      .pixel_scale = (float)pixel_scale};
     set_softness(&map, 0, radians(least(wishes->softness, MAX_MAP_SOFTNESS)));

@@ -103,6 +103,7 @@ typedef struct {
     bool is_detailed;
     double resolution; // texels along a pixel's side
     double softness;   // in degrees from the light's position, and in the scene's units along its axis
+    bool has_default_samples;
 } MapWishes;
 
 typedef struct {

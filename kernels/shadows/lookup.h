@@ -96,6 +96,8 @@ INLINE Lookup lookup_for(Heap heap, global const Camera *camera, Address map, bo
     float lift = 2 * point->error, retreat = 0;
     if (hit_medium(heap, receiver.hit)) {
         lookup.receiver = RECEIVER_POINT;
+        // Smoke has no detail that is finer than its cells are deep.
+        lookup.footprint = clamp1(0.5F * depth_of_lane(receiver.hit.lane), lookup.footprint, 3 * lookup.footprint);
     } else if (form <= STRAND_CYLINDER) {
         lookup.receiver = RECEIVER_CURVE;
         lookup.axis = unit_or(point->dpdu, normal);

@@ -103,7 +103,8 @@ static MapWishes get_map_wishes(Parameters *parameters, uint32_t kind, bool is_d
     double most_softness = kind == LIGHT_DISTANT || kind == LIGHT_SHADER ? 1e15 : MAX_MAP_SOFTNESS;
     return (MapWishes){is_detailed ? get_integer(parameters, "shadowsamples", 16, 1, MAX_TEXEL_SAMPLES) : 1,
                        is_detailed, get_float(parameters, "shadowresolution", is_detailed ? 1 : 2, 1.0 / 256, 8),
-                       get_float(parameters, "shadowsoftness", 0, 0, most_softness)};
+                       get_float(parameters, "shadowsoftness", 0, 0, most_softness),
+                       is_detailed && !has_parameter(parameters, "shadowsamples")};
 }
 
 static void get_shadows(Parser *parser, SceneLight *light)
