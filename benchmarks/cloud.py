@@ -1,11 +1,16 @@
 """Measures Disney's cloud at a sixteenth of its resolution: against Cycles, and as micro-volumes."""
 import json
 import statistics
+from itertools import combinations
 from pathlib import Path
+from typing import Any
 
-from bench import Bench, cycles_renderer
+import numpy as np
+import pyopenvdb
+
+from bench import Bench, cycles_renderer, relative_variance
 from hair import compare_noise
-from raster import in_turns, seconds_to_equal_noise
+from raster import in_turns, median
 from twins import Twin, words, write_twin
 
 SCALE, DENSITY, G = 0.01, 30, 0.5  # which makes a full voxel one free path deep
@@ -28,6 +33,18 @@ def write_cloud(folder: Path, file: Path, shadows: str = "raytrace", sky: bool =
     return folder / "scene.pbrt"
 
 
+def compare_errors(bench: Bench, traced: list[dict[str, Any]], diced: list[dict[str, Any]]) -> None:
+    """Micro-volumes have more bias than noise. Two traced pictures' noises are independent, so a product drops them."""
+    theirs, ours = [run["picture"] for run in traced], diced[0]["picture"]
+    weights = 1 / (np.mean(theirs, axis=0) ** 2 + 0.01)
+    error = statistics.mean(float(((ours - a) * (ours - b) * weights).mean()) for a, b in combinations(theirs, 2))
+    factor = relative_variance(theirs) / error
+    seconds = median(traced) + statistics.median(run["seconds"]["render"] for run in traced) * (factor - 1)
+    bench.show("cloud, scattering once: x sooner to equal error", seconds / median(diced),
+               f"{median(diced):.1f} and {seconds:.1f} s, which is {traced[0]['spp'] * factor:.0f} samples", least=5)
+    bench.show("cloud, scattering once: mean, x path-traced", float(ours.mean() / np.mean(theirs)), "", 0.95, 1.05)
+
+
 def measure_cloud(bench: Bench) -> None:
     if not bench.cloud:
         print("cloud: left out, since --cloud does not name wdas_cloud_sixteenth.vdb")
@@ -37,9 +54,10 @@ def measure_cloud(bench: Bench) -> None:
         compare_noise(bench, "cloud, 64 bounces", scene, cycles, samples=16, least=2)
     common = ("--res", "480x320", "--max-depth", 1, "--filter", "gaussian")
     traced, diced = in_turns(bench, [
-        (write_cloud(bench.folder / "traced-cloud", bench.cloud, sky=False), *common, "--spp", 16),
+        (write_cloud(bench.folder / "traced-cloud", bench.cloud, sky=False), *common, "--spp", 64),
         (write_cloud(bench.folder / "diced-cloud", bench.cloud, "detailmap", False), *common, "--engine", "micropoly",
          "--samples-collect", 1, "--no-jitter")])
-    seconds_to_equal_noise(bench, "cloud, scattering once", traced, diced)
-    bench.show("cloud: MB of voxels and majorants", statistics.median(
-        run["memory"]["geometry_peak_bytes"] for run in traced) / 1e6, "")
+    compare_errors(bench, traced, diced)
+    leaf_bytes = pyopenvdb.read(str(bench.cloud), "density").leafCount() * 8 ** 3 * 4
+    bench.show("cloud: voxels and majorants, x the leaves", traced[0]["memory"]["geometry_peak_bytes"] / leaf_bytes,
+               f"of {leaf_bytes / 1e6:.1f} MB", most=1.3)
