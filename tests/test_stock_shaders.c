@@ -44,6 +44,16 @@ static void examples_look_alike_in_both_engines(void **state)
     }
 }
 
+static void the_volume_examples_show_fire_and_coloured_smoke(void **state)
+{
+    TesseraOptions options = options_for(TESSERA_PBRRAYTRACE, 16);
+    Vec3 flame = colour_at(shoot_file(SCENES "fire.pbrt", options), 0, -0.3);
+    assert_true(flame.x > 0.5 && flame.x > 1.5 * flame.y && flame.y > 1.5 * flame.z);
+    Shot puffs = shoot_file(SCENES "metaballs.pbrt", options);
+    Vec3 left = colour_at(puffs, -0.75, -0.2), right = colour_at(puffs, 0.75, -0.2);
+    assert_true(left.x > 2 * left.z && right.z > 2 * right.x);
+}
+
 #define TILES \
     ORTHO SUN VEX("Material", "tiles") MATT "\"rgb colour\" [.8 0 0] \"rgb other_colour\" [0 .4 0] " \
                                             "\"rgb grout_colour\" [0 0 1] \"float mottle\" 0 \"float gap\" .2 "
@@ -154,7 +164,8 @@ static void fog_halves_at_each_half_distance(void **state)
     check_in_both_engines(cases, COUNT_OF(cases), 1, 0.01);
 }
 
-RUN_TESTS(TEST(examples_look_alike_in_both_engines), TEST(matt_surfaces_show_their_colours),
-          TEST(metal_and_glass_pass_on_the_sky), TEST(toon_has_a_spot_bands_and_an_outline),
-          TEST(clay_exports_its_occlusion), TEST(the_gobo_shows_bars_or_an_image),
-          TEST(soft_shadows_are_tinted_and_spread), TEST(fog_halves_at_each_half_distance))
+RUN_TESTS(TEST(the_volume_examples_show_fire_and_coloured_smoke), TEST(examples_look_alike_in_both_engines),
+          TEST(matt_surfaces_show_their_colours), TEST(metal_and_glass_pass_on_the_sky),
+          TEST(toon_has_a_spot_bands_and_an_outline), TEST(clay_exports_its_occlusion),
+          TEST(the_gobo_shows_bars_or_an_image), TEST(soft_shadows_are_tinted_and_spread),
+          TEST(fog_halves_at_each_half_distance))

@@ -4,7 +4,7 @@
 #include <float.h>
 #include <string.h>
 
-enum { MIN_CELL_SIDE = 4, MAX_CELLS = 128 * 128 * 128, MAX_CELL_ROW = 1024 };
+enum { MIN_CELL_SIDE = 4, MAX_CELLS = 128 * 128 * 128, MAX_CELL_ROW = 1024, MAX_SKIPPED_CELLS = 32 };
 
 // For the rounding of a kernel's blend.
 static const double MARGIN = 1 + 1e-5;
@@ -150,6 +150,32 @@ static void follow_velocity(const Cells *cells, const Transform *to_cells, float
     free(wide);
 }
 
+// Each empty cell gets minus the radius of the empty cube around it. That distance is found an axis at a time.
+static void mark_empty_space(const Cells *cells, float *majorants, Error *error)
+{
+    size_t count = box_size(cells->counts), stride = 1;
+    uint8_t *distances = ALLOCATE(uint8_t, 2 * count, error), *from = distances, *to = distances + count;
+    if (!distances)
+        return;
+    for (size_t cell = 0; cell < count; ++cell)
+        from[cell] = majorants[cell] > 0 ? 0 : MAX_SKIPPED_CELLS;
+    for (int axis = 0; axis < 3; stride *= cells->counts[axis++]) {
+#pragma omp parallel for
+        for (size_t cell = 0; cell < count; ++cell) {
+            size_t at = cell / stride % cells->counts[axis], nearest = from[cell];
+            for (size_t k = 1; k < nearest; ++k) {
+                nearest = at >= k ? smaller(nearest, larger(k, from[cell - k * stride])) : nearest;
+                nearest = at + k < cells->counts[axis] ? smaller(nearest, larger(k, from[cell + k * stride])) : nearest;
+            }
+            to[cell] = (uint8_t)nearest;
+        }
+        memcpy(from, to, count);
+    }
+    for (size_t cell = 0; cell < count; ++cell)
+        majorants[cell] = from[cell] ? 1 - (float)from[cell] : majorants[cell];
+    free(distances);
+}
+
 void pack_majorants(Packer *packer, const SceneMedium *medium, const PackedGrid *grids, Medium *record)
 {
     if (!leading_grid(medium) && bounds_are_empty(medium->box))
@@ -174,4 +200,5 @@ void pack_majorants(Packer *packer, const SceneMedium *medium, const PackedGrid 
     for (size_t cell = 0; cell < count; ++cell)
         majorants[cell] = cell_majorant(&cells, cell);
     follow_velocity(&cells, &to_cells, majorants, packer->error);
+    mark_empty_space(&cells, majorants, packer->error);
 }

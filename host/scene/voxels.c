@@ -1,7 +1,5 @@
 #include "scene/voxels.h"
 
-#include <string.h>
-
 // Kernels hold indices in floats, but only from the grid's own corner.
 enum { MAX_LEAF_INDEX = 1 << 27 };
 // The span of a brick's values must fit a float too.
@@ -161,13 +159,14 @@ static float read_voxel(VoxelReader *reader, const int32_t voxel[3])
     int32_t at[3];
     for (int axis = 0; axis < 3; ++axis)
         at[axis] = (voxel[axis] & -BRICK_SIDE) / BRICK_SIDE;
-    if (!reader->has_leaf || memcmp(at, reader->leaf.at, sizeof at) != 0) {
+    int place = (at[0] & 1) | (at[1] & 1) << 1 | (at[2] & 1) << 2;
+    VoxelLeaf *leaf = reader->leaves + place;
+    if (!reader->has_leaves[place] || at[0] != leaf->at[0] || at[1] != leaf->at[1] || at[2] != leaf->at[2]) {
         const VoxelLeaf *found = find_leaf(reader->grid, at);
-        reader->leaf = found ? *found : (VoxelLeaf){{at[0], at[1], at[2]}, reader->grid->background, NULL};
-        reader->has_leaf = true;
+        *leaf = found ? *found : (VoxelLeaf){{at[0], at[1], at[2]}, reader->grid->background, NULL};
+        reader->has_leaves[place] = true;
     }
-    return leaf_value(&reader->leaf, voxel[0] & (BRICK_SIDE - 1), voxel[1] & (BRICK_SIDE - 1),
-                      voxel[2] & (BRICK_SIDE - 1));
+    return leaf_value(leaf, voxel[0] & (BRICK_SIDE - 1), voxel[1] & (BRICK_SIDE - 1), voxel[2] & (BRICK_SIDE - 1));
 }
 
 float blend_voxels(VoxelReader *reader, Vec3 index)

@@ -47,11 +47,11 @@ bool fill_dense(Voxels *grid, const uint32_t counts[3], const double *numbers, s
 // Sets `least` and `most`. Refuses values that are not finite, and a transform that flattens space.
 bool measure_voxels(Voxels *grid, Error *error);
 
-// Remembers the last leaf. Start with a zeroed one that has its grid.
+// Remembers the last leaves. Start with a zeroed one that has its grid.
 typedef struct {
     const Voxels *grid;
-    VoxelLeaf leaf;
-    bool has_leaf;
+    VoxelLeaf leaves[8]; // by whether each of its coordinates is odd
+    bool has_leaves[8];
 } VoxelReader;
 
 // Blends linearly, as kernels do.

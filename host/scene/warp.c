@@ -216,6 +216,7 @@ typedef struct {
     float **leaves; // the values of each result's leaf at `at`
     int32_t at[3];
     Error *error;
+    int32_t ceilings[BRICK_VOXELS][3], floors[BRICK_VOXELS][3]; // of the moved points
 } Pen;
 
 static bool move_pen(Pen *pen, const int32_t voxel[3])
@@ -253,24 +254,25 @@ static bool draw_voxel(Pen *pen, const int32_t voxel[3], const size_t points[4],
 static bool draw_tetrahedron(Pen *pen, const size_t points[4])
 {
     static const double SLACK = 1e-9;
-    const Vec3 *moved = pen->block->moved, base = moved[points[0]];
-    Vec3 edges[3], lower = base, upper = base;
-    for (int k = 0; k < 3; ++k) {
-        edges[k] = vec_sub(moved[points[k + 1]], base);
-        lower = vec_min(lower, moved[points[k + 1]]);
-        upper = vec_max(upper, moved[points[k + 1]]);
-    }
-    Vec3 across[3] = {vec_cross(edges[1], edges[2]), vec_cross(edges[2], edges[0]), vec_cross(edges[0], edges[1])};
-    double volume = vec_dot(across[0], edges[0]), count = 1;
-    int32_t first[3], last[3], at[3];
+    double count = 1;
+    int32_t first[3] = {INT32_MAX, INT32_MAX, INT32_MAX}, last[3] = {INT32_MIN, INT32_MIN, INT32_MIN}, at[3];
     for (int axis = 0; axis < 3; ++axis) {
-        first[axis] = (int32_t)ceil(clamp(vec_part(lower, axis), -1e9, 1e9));
-        last[axis] = (int32_t)floor(clamp(vec_part(upper, axis), -1e9, 1e9));
+        for (int k = 0; k < 4; ++k) {
+            first[axis] = pen->ceilings[points[k]][axis] < first[axis] ? pen->ceilings[points[k]][axis] : first[axis];
+            last[axis] = pen->floors[points[k]][axis] > last[axis] ? pen->floors[points[k]][axis] : last[axis];
+        }
         count *= (double)last[axis] - first[axis] + 1;
-        across[axis] = vec_scale(across[axis], 1 / volume);
     }
+    if (count == 0)
+        return true;
+    const Vec3 *moved = pen->block->moved, base = moved[points[0]];
+    Vec3 edges[3] = {vec_sub(moved[points[1]], base), vec_sub(moved[points[2]], base), vec_sub(moved[points[3]], base)};
+    Vec3 across[3] = {vec_cross(edges[1], edges[2]), vec_cross(edges[2], edges[0]), vec_cross(edges[0], edges[1])};
+    double volume = vec_dot(across[0], edges[0]);
     if (!(fabs(volume) > SLACK))
         return true;
+    for (int k = 0; k < 3; ++k)
+        across[k] = vec_scale(across[k], 1 / volume);
     if ((pen->warp->work -= count) < 0)
         return FAIL(pen->error, STATUS_BAD_INPUT,
                     "it tears neighbouring voxels far apart: make it smaller or smoother, or raise displacementsize");
@@ -293,7 +295,14 @@ bool draw_block(Warp *warp, const WarpBlock *block, Error *error)
 {
     // All six share the cell's diagonal, so neighbouring cells cut their common face alike.
     static const int turns[6][2] = {{1, 3}, {1, 5}, {2, 3}, {2, 6}, {4, 5}, {4, 6}};
-    Pen pen = {warp, block, ALLOCATE(float *, warp->moved_count, error), {0}, error};
+    Pen pen = {.warp = warp, .block = block, .leaves = ALLOCATE(float *, warp->moved_count, error), .error = error};
+    for (size_t point = 0; point < BRICK_VOXELS; ++point) {
+        for (int axis = 0; axis < 3 && block->is_used[point]; ++axis) {
+            double place = clamp(vec_part(block->moved[point], axis), -1e9, 1e9);
+            pen.floors[point][axis] = (int32_t)floor(place);
+            pen.ceilings[point][axis] = pen.floors[point][axis] + (place > pen.floors[point][axis]);
+        }
+    }
     bool done = pen.leaves;
     for (size_t cell = 0; done && cell < LEAF_VOXELS; ++cell) {
         int32_t at[3];

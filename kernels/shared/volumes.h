@@ -60,7 +60,8 @@ typedef struct {
     Float4 absorption, scattering, emission;
     VoxelField fields[MEDIUM_FIELDS];
 
-    // Cells in which no colour's extinction exceeds one float. Outside them there is nothing.
+    // Cells in which no colour's extinction exceeds one float. At -n, the cell and all within n of it are empty.
+    // Outside them there is nothing.
     Affine to_cells; // from its own space, at a unit a cell
     u32 cell_counts[3];
     Address majorants; // x fastest; 0 if the medium is the same everywhere, and has no end

@@ -74,11 +74,14 @@ INLINE float majorant_at(Heap heap, const Passage *passage, float distance, floa
     // On a border, the cell that lies ahead.
     float3 cell =
         round_down4((passage->cell_origin + passage->cell_direction * distance + (is_rising - 0.5F) * 1e-3F).xyzz).xyz;
-    float leaves = -largest((passage->cell_origin - cell - is_rising) * passage->cell_inverse);
-    *until = min1(*until, max1(leaves, distance * (1 + 0x1p-20F) + 1e-30F));
     int3 place = min(max(convert_int3(cell), (int3)(0)), counts - 1);
-    return passage->speed *
-           *HEAP_ELEMENT(heap, float, passage->medium->majorants, (place.z * counts.y + place.y) * counts.x + place.x);
+    float entry =
+        *HEAP_ELEMENT(heap, float, passage->medium->majorants, (place.z * counts.y + place.y) * counts.x + place.x);
+    float3 exits = (cell + is_rising - passage->cell_origin) * passage->cell_inverse;
+    if (entry < 0)
+        exits -= entry * abs3(passage->cell_inverse);
+    *until = min1(*until, max1(-largest(-exits), distance * (1 + 0x1p-20F) + 1e-30F));
+    return passage->speed * max1(entry, 0.0F);
 }
 
 INLINE float3 place_along(Heap heap, const Passage *passage, float distance, float time)

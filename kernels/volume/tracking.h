@@ -13,7 +13,7 @@ enum {
 };
 
 // A ray that is dimmer than this share of what it was goes on by chance.
-#define DIM_SHARE 0.1F
+#define DIM_SHARE 0.4F
 
 typedef struct {
     float3 throughput, light; // the second is what the media gave off, times the first
@@ -133,12 +133,14 @@ INLINE void track(Heap heap, const Crossing *crossing, float end, Flight *flight
                 add_to_mixture(heap, &sum, passage, place_along(heap, passage, flight->distance, crossing->time),
                                flight);
         collide(&sum, majorant, flight);
-        float chance = largest(abs3(flight->throughput)) / dim;
-        if (chance < 1 && !(next_random(&flight->random) < chance)) {
+        float left = largest(abs3(flight->throughput));
+        if (left >= dim)
+            continue;
+        if (!(next_random(&flight->random) * dim < left)) {
             flight->throughput = 0;
             return;
         }
-        flight->throughput /= min1(chance, 1.0F);
+        flight->throughput *= dim / left;
     }
 }
 

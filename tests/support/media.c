@@ -111,6 +111,6 @@ double majorant_at(const Medium *medium, Vec3 point)
 {
     size_t index = 0;
     return find_cell(apply_affine(medium->to_cells, point), 1, medium->cell_counts, &index)
-               ? ((const float *)packed_at(medium->majorants))[index]
+               ? most(((const float *)packed_at(medium->majorants))[index], 0)
                : 0;
 }
