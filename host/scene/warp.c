@@ -53,9 +53,9 @@ static Bounds bounds_within(Bounds bounds, const Transform *to_own)
 }
 
 // Its points are the centres of the parts into which it cuts the first grid's voxels.
-static void lay_out_lattice(const SceneMedium *medium, Warp *warp)
+static void lay_out_lattice(const SceneMedium *medium, const Voxels *leader, Warp *warp)
 {
-    const Voxels *leader = warp->sources.items[!warp->sources.items->grid].grid;
+
     Bounds box = bounds_within(medium->box, &leader->to_own);
     Vec3 size = vec_sub(box.upper, box.lower);
     bool is_boxed = !bounds_are_empty(medium->box);
@@ -125,7 +125,10 @@ bool plan_warp(const Scene *scene, const SceneMedium *medium, Warp *warp, Error 
     warp->medium.shader_fields = warp->medium.displacement_fields = (SceneFields){0};
     if (!list_sources(scene, medium, warp, error) || !(warp->results = ALLOCATE(Voxels, warp->moved_count, error)))
         return false;
-    lay_out_lattice(medium, warp);
+    const Voxels *leader = warp->sources.items[!warp->sources.items->grid].grid;
+    if (!leader)
+        return FAIL(error, STATUS_BAD_INPUT, "the medium has no grid to move");
+    lay_out_lattice(medium, leader, warp);
     for (size_t k = 0; k < warp->sources.count; ++k) {
         WarpSource *source = warp->sources.items + k;
         if (source->grid && invert(&source->grid->to_own, &source->from_lattice))
@@ -237,7 +240,7 @@ static bool draw_voxel(Pen *pen, const int32_t voxel[3], const size_t points[4],
 {
     if (!move_pen(pen, voxel))
         return false;
-    size_t place = (size_t)(((voxel[2] & 7) * BRICK_SIDE + (voxel[1] & 7)) * BRICK_SIDE + (voxel[0] & 7));
+    int place = ((voxel[2] & 7) * BRICK_SIDE + (voxel[1] & 7)) * BRICK_SIDE + (voxel[0] & 7);
     for (size_t k = 0; k < pen->warp->moved_count; ++k) {
         const float *values = pen->block->values + k * BRICK_VOXELS;
         double sum = 0;

@@ -34,11 +34,11 @@ STAGE trace_shadows(WAVE_PARAMETERS, global const Frame *restrict frame, global 
         uint index = segment.state->queues[QUEUE_SHADOW][k];
         if (waits_for_grid(segment, index))
             continue;
-        Hit hit = load_hit(segment, index, PATH_SHADOW_RAY);
         if (HAS_VOLUMES) {
             enqueue(segment, QUEUE_SHADOW_TRAVEL, index);
             continue;
         }
+        Hit hit = load_hit(segment, index, PATH_SHADOW_RAY);
         if (scene_header(heap)->has_see_through && hit.leaf && hit_is_see_through(heap, hit)) {
             enqueue(segment, QUEUE_SHADOW_LAYER, index);
             continue;

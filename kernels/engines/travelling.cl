@@ -1,6 +1,8 @@
 // The stages after `trace` and `trace_shadows` in a scene with media. A collision, or a micro-volume, replaces the hit.
 #include "engines/travel.h"
 
+#ifdef FEATURE_VOLUMES
+
 enum { FIRST_MEDIUM_TURN = 1 << 24 }; // sets their random numbers apart from those of mixes
 
 INLINE Flight begin_flight(const Path *path, const MediumSet *set, Ray ray, float3 throughput, bool is_shadow)
@@ -161,3 +163,5 @@ STAGE travel_shadows(TRACER_PARAMETERS, HEAP_PARAMETERS)
     }
     close_segment(segment);
 }
+
+#endif
