@@ -107,8 +107,8 @@ def measure_pbrmicropoly(bench: Bench) -> None:
     scene = write_blurred_room(bench.folder / "blurred-room")
     shared = ("--engine", "pbrmicropoly", "--trace-blur", "--samples-motion", 4, "--shading-samples", 0.25)
     converged = {}
-    converged = (*shared, "--samples-collect", 24, "--ray-samples", bench.reference_samples // 4)
-    for name, options in (("traced", ("--spp", 2 * bench.reference_samples)), ("shared", converged)):
+    thorough = (*shared, "--samples-collect", 24, "--ray-samples", bench.reference_samples // 4)
+    for name, options in (("traced", ("--spp", 2 * bench.reference_samples)), ("shared", thorough)):
         path = scene.parent / f"{name}-{bench.reference_samples}.exr"
         if not path.exists():
             bench.render(scene, *SMALL_FRAME, *options, "--seed", 1000, "-o", path)
