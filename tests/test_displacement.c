@@ -260,6 +260,8 @@ static void displaced_lamps_glow_or_warn(void **state)
                                                               "\"float radius\" .5 \"string invisible\" \"camera\"",
               64);
     assert_near(mean_of(lit).x, 0.25, 0.04, "a displaced lamp");
+    assert_near(mean_of(shoot(ORTHO "AreaLightSource \"diffuse\" " HEIGHT(.5) SQUARE RAISED, 4)).x, 1, 0.01,
+                "its front alone");
     assert_refused(ORTHO GLOW "\"float power\" 1 " HEIGHT(.5) BALL RAISED, test_options(1), "is not displaced");
 }
 

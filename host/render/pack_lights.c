@@ -217,6 +217,7 @@ static void add_shape_lights(LightList *list, uint32_t index, const Placement *p
         (list->has_shadowless || emission->shadow_shader || (placement->visible_to & BOUNCES) != BOUNCES ? LIGHT_HIDDEN
                                                                                                          : 0);
     if (shape_is_unsampled(shape)) {
+        common.kind = LIGHT_SHAPE; // whose front is that of the face that is hit
         common.colour = vec_float4(emission->radiance, 0);
         common.flags &= ~(u32)LIGHT_HIDDEN;
         list->lights[list->count++] = common;
