@@ -171,15 +171,22 @@ bool read_image(const char *path, float encoding, Image *image, size_t *repaired
     Bytes file;
     if (!read_file(path, &file, error))
         return false;
+    bool done = decode_image(path, file, encoding, image, repaired, error);
+    free(file.bytes);
+    return done;
+}
+
+bool decode_image(const char *name, Bytes file, float encoding, Image *image, size_t *repaired, Error *error)
+{
+    *image = (Image){.space = SRGB};
     bool is_exr = file.size >= 4 && memcmp(file.bytes, "\x76\x2f\x31\x01", 4) == 0;
     bool is_pfm = file.size >= 3 && file.bytes[0] == 'P' && tolower((unsigned char)file.bytes[1]) == 'f';
     Error cause = {0};
     bool done = (is_exr ? decode_exr : is_pfm ? decode_pfm : decode_common)(file, image, &cause);
-    free(file.bytes);
     if (!done) {
         free(image->texels);
         image->texels = NULL;
-        return FAIL(error, cause.status, "cannot read the image %s: %s", path, cause.message);
+        return FAIL(error, cause.status, "cannot read the image %s: %s", name, cause.message);
     }
     *repaired = repair_texels(image);
     drop_opaque_alpha(image);
