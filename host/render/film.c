@@ -94,7 +94,7 @@ Frame describe_frame(const Scene *scene, const Settings *settings, Vec3 origin)
                        compose(translation(vec_sub(transform_column(to_world, 3), origin)), without_scale(to_world))),
                    .to_ndc = to_affine(to_ndc),
                    .from_ndc = to_affine(from_ndc),
-                   .seed = settings->seed,
+                   .seed = settings->seed + (uint32_t)settings->frame * 0x9e3779b9U,
                    .max_depth = settings->max_depth,
                    .to_camera = to_affine(to_camera),
                    .ao_factor = (float)settings->ao_factor,

@@ -50,7 +50,7 @@ bool build_scene_program(DeviceScene *scene, const char *source, uint32_t featur
     // In the order of the bits.
     static const char *const names[] = {"TEXTURES", "PROCEDURALS", "STACKS",      "PRINCIPLED", "SHADERS",
                                         "HAIR",     "GRIDS",       "STRANDS",     "MOTION",     "PAGING",
-                                        "PASSES",   "SUBSURFACE",  "SHADOW_MAPS", "VOLUMES"};
+                                        "PASSES",   "SUBSURFACE",  "SHADOW_MAPS", "VOLUMES",    "MODELS"};
     char defines[32 * COUNT_OF(names)] = "";
     for (size_t bit = 0, length = 0; bit < COUNT_OF(names); ++bit)
         if (features >> bit & 1)
@@ -101,7 +101,7 @@ static bool is_needed(const DeviceScene *scene, ProgramKind kind, uint32_t wante
 // Each program gets only the features that it reads, so that it is compiled again as seldom as can be.
 static uint32_t program_features(const DeviceScene *scene, ProgramKind kind)
 {
-    uint32_t textures = scene->features & (FEATURE_TEXTURES | FEATURE_PROCEDURALS),
+    uint32_t textures = scene->features & (FEATURE_TEXTURES | FEATURE_PROCEDURALS | FEATURE_MODELS),
              geometry = scene->features & GEOMETRY_FEATURES;
     uint32_t mapped = scene->maps.count ? FEATURE_SHADOW_MAPS | (geometry & FEATURE_STRANDS) : 0;
     switch (kind) {
@@ -113,7 +113,7 @@ static uint32_t program_features(const DeviceScene *scene, ProgramKind kind)
     case PROGRAM_BLURRING: return geometry | (scene->features & (FEATURE_SHADERS | FEATURE_SUBSURFACE));
     case PROGRAM_TRAVELLING:
         return geometry | (scene->features & (FEATURE_SHADERS | FEATURE_PASSES | FEATURE_SUBSURFACE));
-    case PROGRAM_HEIGHTS: return textures;
+    case PROGRAM_HEIGHTS: return textures & ~(uint32_t)FEATURE_MODELS;
     case PROGRAM_WAITING: return FEATURE_GRIDS | FEATURE_PAGING;
     case PROGRAM_SHADING: return scene->features;
     case PROGRAM_SERVING: return FEATURE_SHADERS | textures | (geometry & FEATURE_MOTION) | mapped;

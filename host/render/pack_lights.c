@@ -60,7 +60,7 @@ static void add_point_light(LightList *list, const SceneLight *source)
     Transform to_light = identity_transform();
     invert(&source->to_world, &to_light);
     PointLight point = {to_affine(to_light),
-                        vec_float4(position, 0),
+                        vec_float4(position, source->range > 0 ? 1 / source->range : 0),
                         (float)cos(radians(source->inner_angle)),
                         (float)cos(radians(source->outer_angle)),
                         0,

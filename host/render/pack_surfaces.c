@@ -3,6 +3,8 @@
 #include "render/raster_plan.h"
 #include "scene/mattes.h"
 
+#include <string.h>
+
 _Static_assert(2 * sizeof(AlbedoRow) <= HEAP_RECORD_LIMIT, "a lookup reads two rows as one record");
 
 // One row for the request's own roughness, or a row for each step of roughness.
@@ -109,6 +111,36 @@ static Address pack_directions(Packer *packer, const float *directions, size_t c
     return address;
 }
 
+static Address pack_tangents(Packer *packer, const Shape *shape)
+{
+    const Mesh *mesh = &shape->mesh;
+    Address address = pack_directions(packer, mesh->tangents, mesh->vertex_count, shape->to_world);
+    float mirror = determinant(&shape->to_world) < 0 ? -1 : 1;
+    int16_t *packed = heap_at(packer->heap, address);
+    for (size_t i = 0; address && mesh->tangent_signs && i < mesh->vertex_count; ++i)
+        packed[4 * i + 3] = (int16_t)(mesh->tangent_signs[i] * mirror);
+    return address;
+}
+
+// With the mesh's sets. A cage has its uvs elsewhere.
+static void pack_uvs(Packer *packer, const Mesh *mesh, Surface *surface)
+{
+    Address sets[VERTEX_SETS] = {0};
+    _Static_assert(sizeof sets == HEAP_UNIT, "they fill one unit");
+    for (int set = 0; set < VERTEX_SETS; ++set)
+        if (mesh->sets[set])
+            sets[set] = heap_store(packer->heap, mesh->sets[set], mesh->vertex_count * sizeof(Float4), packer->error);
+    size_t head = has_vertex_sets(mesh) ? sizeof sets : 0, size = mesh->uvs ? mesh->vertex_count * sizeof(float[2]) : 0;
+    Address address = head + size ? heap_allocate(packer->heap, head + size, HEAP_UNIT, packer->error) : 0;
+    if (!address)
+        return;
+    memcpy(heap_at(packer->heap, address), sets, head);
+    surface->uvs = address + (head > 0);
+    surface->flags |= head ? SURFACE_HAS_VERTEX_SETS : 0;
+    if (size)
+        memcpy(heap_at(packer->heap, surface->uvs), mesh->uvs, size);
+}
+
 static uint32_t message_floats(const Heap *heap, Address address)
 {
     const ShaderUse *use = heap_at(heap, address);
@@ -131,7 +163,10 @@ static void pack_diced_surface(Packer *packer, uint32_t index, Surface *surface)
         pack_shape_facts(packer, index, surface);
     bool has_messages = shape->displacement && surface->flags & SURFACE_HAS_SHADER && !packer_failed(packer);
     uint32_t messages = has_messages ? message_floats(packer->heap, surface->displacement) : 0;
-    bool blends_attributes = surface->flags & SURFACE_HAS_SHADER && surface->flags & SURFACE_HAS_VERTEX_ATTRIBUTES;
+    if (has_vertex_sets(&shape->mesh))
+        pack_uvs(packer, &shape->mesh, surface);
+    bool blends_attributes = (surface->flags & SURFACE_HAS_SHADER && surface->flags & SURFACE_HAS_VERTEX_ATTRIBUTES) ||
+                             surface->flags & SURFACE_HAS_VERTEX_SETS;
     surface->grid_channels = (surface->flags & SURFACE_NEEDS_UV ? GRID_UVS : 0) |
                              (blends_attributes ? GRID_WEIGHTS : 0) | messages << GRID_MESSAGE_SHIFT;
 }
@@ -160,7 +195,8 @@ static Surface make_surface(Packer *packer, uint32_t index, bool wants_uv)
                     (shape->is_reversed != is_mirrored ? SURFACE_FLIPPED : 0) |
                     (surface.alpha_texture || surface.alpha < 1 ? SURFACE_SEE_THROUGH : 0) |
                     (shape->emission.is_on ? SURFACE_EMITS : 0) | (shape->is_holdout ? SURFACE_IS_HOLDOUT : 0) |
-                    (shape_is_unsampled(shape) ? SURFACE_IS_UNSAMPLED : 0) | (needs_uv ? SURFACE_NEEDS_UV : 0);
+                    (shape_is_unsampled(shape) ? SURFACE_IS_UNSAMPLED : 0) | (needs_uv ? SURFACE_NEEDS_UV : 0) |
+                    (shape->has_no_back ? SURFACE_HAS_NO_BACK : 0);
     if (packer->settings->passes >> PASS_CRYPTOMATTE & 1) {
         char made[MADE_NAME_SIZE];
         surface.matte_ids[MATTE_OBJECT] = matte_id(shape_name(packer->scene, index, made));
@@ -174,10 +210,11 @@ static Surface make_surface(Packer *packer, uint32_t index, bool wants_uv)
     Transform turn_normals =
         compose(scaling(vec_splat(shape->is_reversed ? -1 : 1)), normal_transform(&shape->to_world));
     surface.normals = pack_directions(packer, mesh->normals, mesh->vertex_count, turn_normals);
-    if (needs_uv)
-        surface.tangents = pack_directions(packer, mesh->tangents, mesh->vertex_count, shape->to_world);
-    if (needs_uv && mesh->uvs)
-        surface.uvs = heap_store(packer->heap, mesh->uvs, mesh->vertex_count * sizeof(float[2]), packer->error);
+    if (needs_uv) {
+        surface.tangents = pack_tangents(packer, shape);
+        if (mesh->uvs)
+            pack_uvs(packer, mesh, &surface);
+    }
     if (surface.flags & SURFACE_HAS_SHADER)
         pack_shape_facts(packer, index, &surface);
     packer->surface_bytes += sizeof surface + packer->heap->size - before;
@@ -203,6 +240,7 @@ bool pack_surfaces(Packer *packer)
 {
     const Scene *scene = packer->scene;
     Address first = heap_allocate(packer->heap, scene->shapes.count * sizeof(Surface), HEAP_UNIT, packer->error);
+    packer->features |= scene->has_models ? FEATURE_MODELS : 0;
     bool wants_uv = false;
     for (size_t i = 0; i < scene->shaders.count; ++i)
         wants_uv |=
@@ -217,7 +255,7 @@ bool pack_surfaces(Packer *packer)
         entry->is_see_through = surface.flags & SURFACE_SEE_THROUGH;
         *(Surface *)heap_at(packer->heap, entry->surface) = surface;
         heap_header(packer->heap)->can_hit_light |= (surface.flags & (SURFACE_EMITS | SURFACE_SHADER_EMITS)) != 0;
-        heap_header(packer->heap)->has_see_through |= entry->is_see_through;
+        heap_header(packer->heap)->has_see_through |= entry->is_see_through || surface.flags & SURFACE_HAS_NO_BACK;
     }
     return !packer_failed(packer);
 }

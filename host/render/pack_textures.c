@@ -99,10 +99,10 @@ Address pack_texture(Packer *packer, uint32_t texture)
                                                   : compose(source->to_texture, translation(packer->layout.origin)));
         for (uint32_t k = 0; k < operand_count(step); ++k)
             step->as.operands[k].texture = position_among(numbers, i, step->as.operands[k].texture);
-        if (step->kind == TEXTURE_IMAGE)
+        if (step->kind == TEXTURE_IMAGE || step->kind == TEXTURE_MODEL_IMAGE)
             pack_images(packer, &step->as.image);
-        bool is_procedural =
-            step->kind > TEXTURE_MIX || step->mapping == MAPPING_SPHERICAL || step->mapping == MAPPING_CYLINDRICAL;
+        bool is_procedural = (step->kind > TEXTURE_MIX && step->kind < TEXTURE_MODEL_IMAGE) ||
+                             step->mapping == MAPPING_SPHERICAL || step->mapping == MAPPING_CYLINDRICAL;
         packer->features |= FEATURE_TEXTURES | (is_procedural ? FEATURE_PROCEDURALS : 0);
     }
     return packer->textures[texture] = heap_store(packer->heap, steps, count * sizeof *steps, packer->error);

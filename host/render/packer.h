@@ -28,6 +28,7 @@ enum {
     FEATURE_SUBSURFACE = 2048,
     FEATURE_SHADOW_MAPS = 4096,
     FEATURE_VOLUMES = 8192,
+    FEATURE_MODELS = 16384, // what only the materials and lights of model files have
 };
 
 // A shader that the picture needs. Its position is its number in kernels.

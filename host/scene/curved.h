@@ -13,7 +13,8 @@ enum { MAX_VALENCE = 256, MAX_NURBS_ORDER = 16 };
 typedef struct {
     int32_t *sizes, *indices;
     size_t corner_count;
-    float *uvs; // may be NULL
+    uint32_t guide_count; // faces after the counted ones and their corners, which only shape their neighbours
+    float *uvs;           // may be NULL
     int32_t *uv_indices;
     uint32_t uv_count;
     int32_t *creases; // pairs of vertices

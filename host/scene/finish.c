@@ -137,7 +137,10 @@ static bool settle_shape(Scene *scene, Shape *shape, Warnings *warnings, Error *
         return false;
     fold_input(scene, &shape->alpha);
     if (!shape->emission.is_on && !input_is_zero(material->emission))
-        shape->emission = (Emission){input_value(material->emission), material->emission.texture, 0, true, true, 0, 0};
+        shape->emission = (Emission){.radiance = input_value(material->emission),
+                                     .texture = material->emission.texture,
+                                     .is_on = true,
+                                     .is_two_sided = true};
     shape->emission.is_on &= vec_mean(shape->emission.radiance) > 0;
     if (shape->emission.is_on && material->parameters.kind == MATERIAL_INTERFACE) {
         shape->emission.is_on = false;

@@ -14,6 +14,9 @@ void free_mesh(Mesh *mesh)
     free(mesh->tangents);
     free(mesh->uvs);
     free(mesh->indices);
+    free(mesh->tangent_signs);
+    for (int set = 0; set < VERTEX_SETS; ++set)
+        free(mesh->sets[set]);
     *mesh = (Mesh){0};
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/maths.h"
+#include "shared/geometry.h"
 
 #include <stddef.h>
 
@@ -14,6 +15,8 @@ typedef struct {
     float *positions, *normals, *tangents; // three a vertex
     float *uvs;                            // two a vertex
     uint32_t *indices;
+    float *sets[VERTEX_SETS]; // four a vertex; any may be NULL. Triangles with any need uvs
+    float *tangent_signs;     // of each vertex's bitangent, or NULL to follow the uvs
     uint32_t vertex_count, face_count;
     uint32_t later_keys;   // `positions` has this many more copies, evenly spread over the scene's TransformTimes
     uint32_t face_size;    // 3, or 4 for patches with corners at (0, 0), (1, 0), (0, 1), (1, 1)
@@ -26,6 +29,14 @@ void free_mesh(Mesh *mesh);
 static inline uint32_t mesh_vertex(const Mesh *mesh, uint32_t face, uint32_t corner)
 {
     return mesh->indices[(size_t)face * mesh->face_size + corner];
+}
+
+static inline bool has_vertex_sets(const Mesh *mesh)
+{
+    bool found = false;
+    for (int set = 0; set < VERTEX_SETS; ++set)
+        found |= mesh->sets[set] != NULL;
+    return found;
 }
 
 static inline Vec3 mesh_position(const Mesh *mesh, uint32_t vertex)

@@ -85,7 +85,7 @@ static bool patch_cage(PatchSet *set, const Shape *shape, Error *error)
     }
     set->corner_count = vertices + faces + (uint32_t)edges.count;
     table_free(&edges);
-    set->subdivision = faces ? open_subdivision(&shape->curved, vertices, faces) : NULL;
+    set->subdivision = faces ? open_subdivision(&shape->curved, vertices, faces + cage->guide_count) : NULL;
     return set->subdivision || !faces || FAIL(error, STATUS_BAD_INPUT, "this cage cannot be subdivided");
 }
 

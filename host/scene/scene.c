@@ -13,9 +13,11 @@ void free_shape(Shape *shape)
 
 void free_scene(Scene *scene)
 {
-    for (size_t i = 0; i < scene->images.count; ++i)
+    for (size_t i = 0; i < scene->images.count; ++i) {
+        free(scene->images.items[i].contents.bytes);
         for (size_t level = 0; level < IMAGE_MAX_LEVELS; ++level)
             free(scene->images.items[i].levels[level].texels);
+    }
     for (size_t i = 0; i < scene->shapes.count; ++i)
         free_shape(scene->shapes.items + i);
     for (size_t i = 0; i < scene->shaders.count; ++i)
@@ -51,7 +53,7 @@ bool multiply_inputs(Scene *scene, Input a, Input b, Place place, Input *product
 
 uint32_t operand_count(const TextureStep *step)
 {
-    return step->kind == TEXTURE_IMAGE || step->kind >= TEXTURE_FBM ? 0 : 4;
+    return step->kind == TEXTURE_IMAGE || (step->kind >= TEXTURE_FBM && step->kind < TEXTURE_CUTOFF) ? 0 : 4;
 }
 
 // A ring's reach along an axis is the length of that axis in its plane; a ball's, in all its space.

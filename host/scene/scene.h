@@ -3,6 +3,7 @@
 #ifndef TESSERA_SCENE_SCENE_H
 #define TESSERA_SCENE_SCENE_H
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "image/image.h"
 #include "scene/binding.h"
@@ -18,7 +19,8 @@
 typedef enum { IMAGE_DATA, IMAGE_SURFACE_COLOUR, IMAGE_LIGHT_COLOUR } ImageRole;
 
 typedef struct {
-    const char *path;
+    const char *path; // only a name if there are `contents`, or texels already
+    Bytes contents;   // of a file that lies within another, until it is decoded
     Place place;
     float encoding;
     ImageRole role;
@@ -49,6 +51,7 @@ typedef struct {
     uint32_t texture;
     double power; // if not 0, each face's radiance is scaled to give off this much
     bool is_on, is_two_sided;
+    bool is_unsampled;      // only bounces find it
     uint32_t shadow_shader; // a binding
     uint32_t group;
 } Emission;
@@ -78,6 +81,7 @@ typedef struct {
     size_t attribute_count;
     Bounds bounds; // in world space, or in its object's
     bool is_reversed, is_holdout;
+    bool has_no_back; // to the camera
     const char *name; // may be NULL
     Place place;
 } Shape;
@@ -112,6 +116,7 @@ typedef struct {
     uint32_t image;
     double target;                   // if not 0, the power or illuminance that an image's light is scaled to
     double inner_angle, outer_angle; // in degrees: a spot's half angles, or a projection's field of view
+    double range;                    // if not 0, where a model's light has faded out
     uint32_t shader, shadow_shader;  // bindings
     bool is_shadowless;
     MapWishes map;
@@ -142,7 +147,10 @@ typedef struct {
     const char *light_groups[MAX_LIGHT_GROUPS];
     uint32_t light_group_count;
     bool has_holdouts;
-    const double *key_times; // NULL stands for 0 and 1
+    double light_dimming;                         // if not 0, what a model's lights were divided by
+    bool has_models;                              // with materials or lights of their own
+    const char *model_cameras, *model_animations; // their names, for people to read; or NULL
+    const double *key_times;                      // NULL stands for 0 and 1
     uint32_t key_time_count;
     Bounds bounds;
     Pool texts; // and the values of shaders
@@ -157,7 +165,10 @@ static inline uint32_t shape_faces(const Shape *shape)
     return shape->kind == SHAPE_MESH || shape->kind == SHAPE_STRANDS ? shape->mesh.face_count : 1;
 }
 // If it emits, only bounces find it.
-static inline bool shape_is_unsampled(const Shape *shape) { return shape->is_diced || shape->kind == SHAPE_STRANDS; }
+static inline bool shape_is_unsampled(const Shape *shape)
+{
+    return shape->is_diced || shape->kind == SHAPE_STRANDS || shape->emission.is_unsampled;
+}
 static inline bool bounces_suffice(const Shape *shape)
 {
     return !(shape->emission.power > 0) && !shape->emission.shadow_shader &&

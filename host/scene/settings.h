@@ -59,6 +59,7 @@ typedef struct {
     uint32_t width, height;
     double crop[4]; // x0, x1, y0, y1 as shares of the image, rounded up to pixels
     uint32_t samples, seed, max_depth;
+    int32_t frame;                     // each has its own noise
     uint32_t lobe_limits[LOBE_LIMITS]; // one above MAX_LOBE_LIMIT is none
     double ao_factor, ao_distance;
     double shading_samples;

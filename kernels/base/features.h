@@ -44,4 +44,10 @@
 #define HAS_VOLUMES false
 #endif
 
+#ifdef FEATURE_MODELS
+#define HAS_MODELS true
+#else
+#define HAS_MODELS false
+#endif
+
 #endif

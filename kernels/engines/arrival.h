@@ -135,7 +135,9 @@ INLINE bool misses_smoke(Tracer tracer, Path *path, Ray ray, Hit hit, const Surf
 INLINE uint arrive(Tracer tracer, uint index, Path *path, Ray ray, Hit hit, const SurfacePoint *point)
 {
     uint flags = point->surface->flags;
-    if (flags & SURFACE_SEE_THROUGH && misses_cutout(tracer, path, surface_alpha(tracer.heap, point)))
+    bool is_culled = path->depth == 0 && meets_no_back(point, ray.direction);
+    if ((flags & SURFACE_SEE_THROUGH || is_culled) &&
+        misses_cutout(tracer, path, is_culled ? 0 : surface_alpha(tracer.heap, point)))
         return pass_through(tracer, index, path);
     Shaded shaded = shaded_hit(tracer, index, path->level, point->surface);
     if (hit_medium(tracer.heap, hit) && hit.lane && !shaded.use && misses_smoke(tracer, path, ray, hit, point))

@@ -41,7 +41,11 @@ INLINE bool begin_vertex(Tracer tracer, Vertex *vertex, uint index, bool is_shad
     vertex->hit = load_hit(tracer.segment, index, field);
     if (is_located)
         load_point(tracer.heap, tracer_level(tracer, index, path_level(tracer.segment, index)), &vertex->point);
-    else
+#ifdef FEATURE_MODELS
+    // A level does not hold what these need.
+    is_located = is_located && !(vertex->point.surface->flags & (SURFACE_HAS_VERTEX_SETS | SURFACE_HAS_NO_BACK));
+#endif
+    if (!is_located)
         locate_hit(tracer.heap, vertex->ray, vertex->hit, &vertex->point);
     if (is_shadow) {
         cross_shadow_layer(tracer, index, &vertex->point);

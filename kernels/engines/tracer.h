@@ -136,15 +136,15 @@ INLINE void load_point(Heap heap, Level level, SurfacePoint *point)
     uint4 state = *words_at(level, LEVEL_STATE);
     float4 position = *field_at(level, LEVEL_POSITION), face_normal = *field_at(level, LEVEL_FACE_NORMAL),
            normal = *field_at(level, LEVEL_NORMAL);
-    *point = (SurfacePoint){position.xyz,
-                            face_normal.xyz,
-                            normal.xyz,
-                            field_at(level, LEVEL_DPDU)->xyz,
-                            field_at(level, LEVEL_DPDV)->xyz,
-                            (float2)(face_normal.w, normal.w),
-                            position.w,
-                            HEAP_RECORD(heap, Surface, state.z),
-                            state.w};
+    *point = (SurfacePoint){.position = position.xyz,
+                            .face_normal = face_normal.xyz,
+                            .normal = normal.xyz,
+                            .dpdu = field_at(level, LEVEL_DPDU)->xyz,
+                            .dpdv = field_at(level, LEVEL_DPDV)->xyz,
+                            .uv = (float2)(face_normal.w, normal.w),
+                            .error = position.w,
+                            .surface = HEAP_RECORD(heap, Surface, state.z),
+                            .face = state.w};
 }
 
 INLINE Hit departure(Hit hit) { return (Hit){0, hit.leaf, hit.lane, hit.instance}; }

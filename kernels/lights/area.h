@@ -10,7 +10,7 @@ INLINE float3 emitted_radiance(Heap heap, global const Light *light, const Surfa
 {
     float3 front = light->kind == LIGHT_TRIANGLE ? light->as.triangle.normal.xyz : point->face_normal;
     bool is_lit = (light->flags & LIGHT_TWO_SIDED) | (dot3(front, direction) < 0);
-    float3 texture = sharp_texture(heap, light->image, point->position, point->face_normal, point->uv);
+    float3 texture = sharp_texture(heap, light->image, point);
     return keep_if(light->colour.xyz * max3(texture, (float3)(0.0F)), is_lit);
 }
 

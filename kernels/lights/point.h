@@ -27,6 +27,9 @@ INLINE LightSample sample_point_light(Heap heap, global const Light *light, floa
     float3 position = light->as.point.position.xyz;
     float inverse = 1 / length3(position - from);
     float3 direction = (position - from) * inverse, radiance = light->colour.xyz * square(inverse);
+#ifdef FEATURE_MODELS
+    radiance *= saturate1(1 - square(square(light->as.point.position.w / inverse)));
+#endif
     if (light->kind != LIGHT_POINT)
         radiance *= point_light_profile(heap, light, unit(transform_vector(&light->as.point.to_light, -direction)));
     return (LightSample){direction, radiance, position, 1};

@@ -58,6 +58,12 @@ INLINE void locate_on_grid(Heap heap, SurfacePoint *point, Hit hit, Ray ray)
            along2 = uvs[triangle.vertices.z] - uv;
     point->uv = uv + along1 * weights.y + along2 * weights.z;
     set_tangents(point, triangle.edge1, triangle.edge2, along1, along2);
+#ifdef FEATURE_MODELS
+    Address shares = view.data + layout_of_grid(heap, grid).weights;
+    if (point->surface->flags & SURFACE_HAS_VERTEX_SETS)
+        point->blend = vertex_blend(point->surface, *HEAP_RECORD(heap, uint4, shares),
+                                    blend_channel(heap, shares + 1, triangle.vertices, weights));
+#endif
 }
 
 #endif

@@ -18,13 +18,13 @@ STAGE displace_by_texture(DISPLACEMENT_PARAMETERS, HEAP_PARAMETERS)
         float heights[5]; // here, then on both sides along u and along v
         for (uint k = 0; k < 5; ++k) {
             float2 step = steps * (float2)((k == 1) - (k == 2), (k == 3) - (k == 4));
-            TexturePoint at = {position + tangents.dpdu * step.x + tangents.dpdv * step.y,
-                               face_normal,
-                               (float2)(point->u, point->v) + step,
-                               tangents.dpdu * sides.x,
-                               tangents.dpdu * sides.z + tangents.dpdv * sides.w,
-                               sides.xy,
-                               sides.zw};
+            TexturePoint at = {.position = position + tangents.dpdu * step.x + tangents.dpdv * step.y,
+                               .normal = face_normal,
+                               .uv = (float2)(point->u, point->v) + step,
+                               .dpdx = tangents.dpdu * sides.x,
+                               .dpdy = tangents.dpdu * sides.z + tangents.dpdv * sides.w,
+                               .duvdx = sides.xy,
+                               .duvdy = sides.zw};
             heights[k] = evaluate_input(heap, height, &at).x;
         }
         dpdu += load_triple(point->bends[0]) * heights[0];

@@ -18,7 +18,7 @@ INLINE bool wrap_texel(uint wrap, int2 size, int2 *at)
         x = size.x - 1 - x;
     if (wrap == WRAP_REPEAT || wrap == WRAP_LATITUDE_LONGITUDE)
         x += x < 0 ? size.x : x >= size.x ? -size.x : 0;
-    if (wrap == WRAP_REPEAT)
+    if (wrap == WRAP_REPEAT || wrap == WRAP_REPEAT_DOWN)
         y += y < 0 ? size.y : y >= size.y ? -size.y : 0;
     *at = (int2)(clamp(x, 0, size.x - 1), clamp(y, 0, size.y - 1));
     return true;

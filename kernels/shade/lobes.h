@@ -2,6 +2,7 @@
 #ifndef KERNELS_SHADE_LOBES_H
 #define KERNELS_SHADE_LOBES_H
 
+#include "base/features.h"
 #include "shade/hair.h"
 #include "shade/microfacet.h"
 #include "shared/geometry.h"
@@ -110,6 +111,16 @@ INLINE Lobe dielectric_lobe(float3 weight, float2 alpha, float eta, float3 refle
     return lobe;
 }
 
+// What a rough sheet of glass lets through: a reflection, mirrored to the far side.
+INLINE Lobe sheet_lobe(float3 weight, float2 alpha)
+{
+    Lobe lobe = facet_lobe(LOBE_SCHLICK, weight, alpha, 1, 1);
+    lobe.eta = -1;
+    return lobe;
+}
+
+INLINE bool lobe_is_sheet(const Lobe *lobe) { return HAS_MODELS && lobe->kind == LOBE_SCHLICK && lobe->eta < 0; }
+
 #ifdef FEATURE_HAIR
 
 // Completes a plain lobe of the kind LOBE_HAIR. The arguments are those of see_hair, in the BSDF's frame.
@@ -130,7 +141,8 @@ INLINE bool lobe_transmits(const Lobe *lobe)
     if (lobe->kind == LOBE_HAIR)
         return true;
 #endif
-    return lobe->kind == LOBE_TRANSLUCENT || (lobe->kind == LOBE_DIELECTRIC && largest(lobe->second) > 0);
+    return lobe->kind == LOBE_TRANSLUCENT || lobe_is_sheet(lobe) ||
+           (lobe->kind == LOBE_DIELECTRIC && largest(lobe->second) > 0);
 }
 
 // What a facet reflects, and in w the chance that sampling reflects there.
@@ -154,6 +166,7 @@ INLINE float3 facet_transmittance(const Lobe *lobe, float cosine)
 INLINE Response evaluate_facets(const Lobe *lobe, float3 wo, float3 wi)
 {
     Response none = {0};
+    wi.z = lobe_is_sheet(lobe) ? -wi.z : wi.z;
     bool reflects = wi.z > 0;
     if (!reflects && lobe->kind != LOBE_DIELECTRIC)
         return none;
@@ -209,6 +222,8 @@ INLINE LobeSample sample_facets(const Lobe *lobe, float3 wo, float3 u)
     float4 reflectance = is_smooth || lobe_transmits(lobe) ? facet_reflectance(lobe, cosine) : (float4)(1.0F);
     if (u.z < reflectance.w) {
         float3 wi = 2 * cosine * h - wo;
+        if (lobe_is_sheet(lobe))
+            return (LobeSample){(float3)(wi.xy, -wi.z), lobe->weight, 1, wi.z > 0 ? RAY_TRANSMISSION : 0};
         return (LobeSample){wi, lobe->weight * reflectance.xyz / reflectance.w, 1, wi.z > 0 ? RAY_GLOSSY : 0};
     }
     float inverse_eta = 1 / lobe->eta, cos_in = safe_root(1 - (1 - cosine * cosine) * square(inverse_eta));

@@ -146,6 +146,15 @@ INLINE float add_reflection(MaterialView view, Bsdf *bsdf, float weight, float a
     return min1(largest(albedo), 1.0F);
 }
 
+// It keeps the light that facets pass to each other.
+INLINE void add_sheet(MaterialView view, Bsdf *bsdf, float3 albedo, float alpha)
+{
+    float3 table = albedo_at(albedo_curve(view, alpha), view.cos_view);
+    Lobe lobe = sheet_lobe(albedo / (table.x + table.y), alpha);
+    lobe.chance = average(albedo);
+    add_lobe(bsdf, lobe);
+}
+
 // Coat over sheen over a blend of metal, glass and plastic. Each layer passes on what it does not reflect.
 INLINE void make_principled(MaterialView view, Bsdf *bsdf)
 {
@@ -169,13 +178,19 @@ INLINE void make_principled(MaterialView view, Bsdf *bsdf)
     if (metal > 0)
         add_reflection(view, bsdf, metal, alpha, colour, 1);
     float glass = (left - metal) * unit_input(view, INPUT_TRANSMITTANCE), plastic = left - metal - glass;
+    float sheet = HAS_MODELS && view.material->flags & MATERIAL_IS_SHEET ? glass : 0;
     // Tinted on the way in and again on the way out.
-    if (glass > 0)
+    if (glass > sheet)
         add_lobe(bsdf, dielectric_lobe(glass, alpha, relative_eta(view), 1, root3(colour)));
-    if (plastic > 0) {
-        float level = 2 * unit_input(view, INPUT_SPECULAR),
-              f0 = min1(level * fresnel_dielectric(1, view.material->eta), 1.0F);
-        float reflected = add_reflection(view, bsdf, plastic, alpha, f0, min1(level, 1.0F));
+    if (plastic + sheet > 0) {
+        float level = 2 * unit_input(view, INPUT_SPECULAR);
+        float3 f0 = fresnel_dielectric(1, view.material->eta);
+        if (HAS_MODELS && view.material->flags & MATERIAL_IS_OF_MODEL)
+            f0 = saturate3(f0 * colour_input(view, INPUT_MODEL_TINT));
+        float reflected =
+            add_reflection(view, bsdf, plastic + sheet, alpha, min3(f0 * level, (float3)(1.0F)), min1(level, 1.0F));
+        if (sheet > 0)
+            add_sheet(view, bsdf, colour * (sheet * (1 - reflected)), alpha);
         float diffuse = plastic * (1 - reflected);
 #ifdef FEATURE_SUBSURFACE
         float under = diffuse * unit_input(view, INPUT_SUBSURFACE);

@@ -7,11 +7,14 @@
 
 INLINE float3 flatten_onto(float3 v, float3 normal) { return v - normal * dot3(v, normal); }
 
-INLINE float3 mapped_normal(Heap heap, global const Input *map, const SurfacePoint *point, const TexturePoint *at)
+INLINE float3 mapped_normal(Heap heap, global const Material *material, const SurfacePoint *point,
+                            const TexturePoint *at)
 {
     float3 n = point->normal, x = unit_or(flatten_onto(point->dpdu, n), basis_around(n).x);
     Basis tangent_space = {x, cross3(n, x), n};
-    return unit_or(from_basis(tangent_space, 2 * evaluate_input(heap, map, at) - 1), n);
+    if (HAS_MODELS && material->flags & MATERIAL_IS_OF_MODEL)
+        tangent_space.y = times_sign3(tangent_space.y, dot3(tangent_space.y, point->dpdv));
+    return unit_or(from_basis(tangent_space, 2 * evaluate_input(heap, material->inputs + INPUT_NORMAL, at) - 1), n);
 }
 
 // The normal of the surface lifted by a height texture, from differences over the footprint.
@@ -53,7 +56,7 @@ INLINE Basis shading_frame(Heap heap, global const Material *material, const Sur
     float3 n = point->normal;
 #ifdef FEATURE_TEXTURES
     if (material->flags & MATERIAL_BENDS_NORMAL)
-        n = material->inputs[INPUT_NORMAL].texture ? mapped_normal(heap, material->inputs + INPUT_NORMAL, point, at)
+        n = material->inputs[INPUT_NORMAL].texture ? mapped_normal(heap, material, point, at)
                                                    : bumped_normal(heap, material->inputs + INPUT_BUMP, point, at);
 #endif
     (void)heap, (void)material, (void)at;

@@ -44,6 +44,9 @@ INLINE void set_triangle_uv(Heap heap, SurfacePoint *point, uint4 vertices, floa
     float2 along2 = vertex_uv(heap, point->surface, vertices.z, (float2)(1, 1)) - uv;
     point->uv = uv + along1 * weights.y + along2 * weights.z;
     set_tangents(point, edge1, edge2, along1, along2);
+#ifdef FEATURE_MODELS
+    point->blend = vertex_blend(point->surface, vertices, weights);
+#endif
 }
 
 INLINE void locate_on_triangle(Heap heap, SurfacePoint *point, Hit hit, float3 near, float time)
@@ -66,8 +69,13 @@ INLINE void locate_on_triangle(Heap heap, SurfacePoint *point, Hit hit, float3 n
         if (surface->tangents) {
             float3 tangent =
                 unit_or(blend_vectors(heap, surface->tangents, vertices, weights, false), unit(point->dpdu));
+            float3 bitangent = cross3(point->normal, tangent);
+#ifdef FEATURE_MODELS
+            float side = HEAP_ELEMENT(heap, short4, surface->tangents, vertices.x)->w;
+            bitangent = times_sign3(bitangent, side != 0 ? side : dot3(bitangent, point->dpdv));
+#endif
             point->dpdu = tangent * length3(point->dpdu);
-            point->dpdv = cross3(point->normal, tangent) * length3(point->dpdv);
+            point->dpdv = bitangent * length3(point->dpdv);
         }
     }
 }
@@ -196,6 +204,10 @@ INLINE void locate_hit(Heap heap, Ray ray, Hit hit, SurfacePoint *point)
     }
     point->dpdu = point->dpdv = 0;
     point->uv = 0;
+#ifdef FEATURE_MODELS
+    point->blend.uvs = 0;
+    point->is_turned = false;
+#endif
     if (hit_triangle(hit))
         locate_on_triangle(heap, point, hit, ray.origin + hit.t * ray.direction, ray.time);
     else if (hit_medium(heap, hit))
@@ -225,16 +237,34 @@ INLINE float3 departure_point(const SurfacePoint *point, float3 direction)
 INLINE float surface_alpha(Heap heap, const SurfacePoint *point)
 {
     global const Surface *surface = point->surface;
-    return surface->alpha *
-           saturate1(sharp_texture(heap, surface->alpha_texture, point->position, point->face_normal, point->uv).x);
+    return surface->alpha * saturate1(sharp_texture(heap, surface->alpha_texture, point).x);
 }
 
 // `width` is that of the ray's cone.
 INLINE TexturePoint texture_point(const SurfacePoint *point, float3 direction, float width)
 {
     Footprint footprint = cone_footprint(point->face_normal, point->dpdu, point->dpdv, direction, width);
-    return (TexturePoint){point->position, point->face_normal, point->uv,         footprint.across,
-                          footprint.along, footprint.in_uv.xy, footprint.in_uv.zw};
+    TexturePoint at = {.position = point->position,
+                       .normal = point->face_normal,
+                       .uv = point->uv,
+                       .dpdx = footprint.across,
+                       .dpdy = footprint.along,
+                       .duvdx = footprint.in_uv.xy,
+                       .duvdy = footprint.in_uv.zw};
+#ifdef FEATURE_MODELS
+    at.blend = point->blend;
+#endif
+    return at;
+}
+
+// Whether a ray in this direction comes to the back of a surface that has none.
+INLINE bool meets_no_back(const SurfacePoint *point, float3 direction)
+{
+#ifdef FEATURE_MODELS
+    return point->surface->flags & SURFACE_HAS_NO_BACK && (dot3(point->face_normal, direction) > 0) != point->is_turned;
+#else
+    return (void)point, (void)direction, false;
+#endif
 }
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef KERNELS_SHADE_SURFACE_POINT_H
 #define KERNELS_SHADE_SURFACE_POINT_H
 
+#include "shade/vertex_sets.h"
 #include "trace/analytic.h"
 #include "trace/ray.h"
 
@@ -16,6 +17,10 @@ typedef struct {
     float error; // how far along the face normal the position may be from the true surface
     global const Surface *surface;
     uint face;
+#ifdef FEATURE_MODELS
+    VertexBlend blend;
+    bool is_turned; // vertex normals put the front on the other side than the winding does
+#endif
 } SurfacePoint;
 
 // Turns derivatives along two parameters of the face into derivatives along u and v.
@@ -51,6 +56,9 @@ INLINE float4 corner_weights(float3 offset, float3 edge1, float3 edge2, float3 n
 INLINE void set_vertex_normal(SurfacePoint *point, float3 blended)
 {
     point->normal = unit_or(blended, point->face_normal);
+#ifdef FEATURE_MODELS
+    point->is_turned = dot3(point->face_normal, blended) < 0;
+#endif
     point->face_normal = times_sign3(point->face_normal, dot3(point->face_normal, blended));
 }
 

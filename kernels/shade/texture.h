@@ -5,6 +5,7 @@
 #include "base/warps.h"
 #include "shade/image.h"
 #include "shade/patterns.h"
+#include "shade/surface_point.h"
 
 typedef struct {
     float3 position, normal;
@@ -12,6 +13,9 @@ typedef struct {
     // The footprint's two axes, in space and in uv. Zero asks for the finest detail.
     float3 dpdx, dpdy;
     float2 duvdx, duvdy;
+#ifdef FEATURE_MODELS
+    VertexBlend blend;
+#endif
 } TexturePoint;
 
 typedef struct {
@@ -64,13 +68,74 @@ INLINE float3 operand(global const TextureStep *step, uint index, const float3 *
     return input->texture ? results[input->texture - 1] : input_constant(input);
 }
 
+#ifdef FEATURE_MODELS
+
+INLINE float3 pick_channel(float4 value, uint channel)
+{
+    float one = channel == CHANNEL_RED     ? value.x
+                : channel == CHANNEL_GREEN ? value.y
+                : channel == CHANNEL_BLUE  ? value.z
+                                           : value.w;
+    return channel == CHANNEL_COLOUR ? value.xyz : (float3)(one);
+}
+
+INLINE float fold_at_edge(uint edge, float x)
+{
+    return edge == EDGE_REPEAT   ? x - round_down(x)
+           : edge == EDGE_MIRROR ? abs1(x - 2 * round_down(0.5F * x + 0.5F))
+                                 : x;
+}
+
+INLINE Mapped map_model_point(Heap heap, global const TextureStep *step, const TexturePoint *point)
+{
+    global const ModelParameters *model = &step->as.model;
+    TexturePoint in_set = *point;
+    Address set = model->uv_set ? vertex_set(heap, &point->blend, model->uv_set) : 0;
+    if (set) {
+        float4 steps = steps_in_set(heap, &point->blend, set, (float4)(point->duvdx, point->duvdy));
+        in_set.uv = blend_vertex_set(heap, &point->blend, set).xy;
+        in_set.duvdx = steps.xy;
+        in_set.duvdy = steps.zw;
+    }
+    Mapped mapped = map_point(step, &in_set);
+    mapped.at.xy = (float2)(fold_at_edge(model->edges[0], mapped.at.x), fold_at_edge(model->edges[1], mapped.at.y));
+    return mapped;
+}
+
+// For all of a model's kinds but the image.
+INLINE float3 run_model_step(Heap heap, global const TextureStep *step, const TexturePoint *point,
+                             const float3 *results)
+{
+    if (step->kind == TEXTURE_VERTEX_COLOUR) {
+        Address set = vertex_set(heap, &point->blend, VERTEX_COLOURS);
+        return set ? pick_channel(blend_vertex_set(heap, &point->blend, set), step->as.model.channel) : 1;
+    }
+    float3 first = operand(step, 0, results), second = operand(step, 1, results);
+    return step->kind == TEXTURE_CUTOFF ? (float3)(first.x >= second.x ? 1.0F : 0.0F)
+                                        : first * second + operand(step, 2, results);
+}
+
+#endif
+
 // Patterns are filtered as pbrt filters them at 64 samples or more, which decides how bright some look.
 INLINE float3 run_step(Heap heap, global const TextureStep *step, const TexturePoint *point, const float3 *results)
 {
     Mapped mapped = map_point(step, point);
-    if (step->kind == TEXTURE_IMAGE) {
+    bool is_of_model = HAS_MODELS && step->kind >= TEXTURE_MODEL_IMAGE;
+#ifdef FEATURE_MODELS
+    if (step->kind > TEXTURE_MODEL_IMAGE)
+        return run_model_step(heap, step, point, results);
+    if (is_of_model)
+        mapped = map_model_point(heap, step, point);
+#endif
+    if (step->kind == TEXTURE_IMAGE || is_of_model) {
         ImageParameters image = step->as.image;
-        return filter_image(heap, &image, mapped.at.xy, mapped.dx.xy, mapped.dy.xy).xyz;
+        float4 value = filter_image(heap, &image, mapped.at.xy, mapped.dx.xy, mapped.dy.xy);
+#ifdef FEATURE_MODELS
+        if (is_of_model)
+            return pick_channel(value, step->as.model.channel);
+#endif
+        return value.xyz;
     }
 #ifdef FEATURE_PROCEDURALS
     if (step->kind >= TEXTURE_FBM)
@@ -116,15 +181,18 @@ INLINE float3 evaluate_input(Heap heap, global const Input *input, const Texture
 }
 
 // Without filtering, so that a light sample and a hit agree.
-INLINE float3 sharp_texture(Heap heap, Address steps, float3 position, float3 normal, float2 uv)
+INLINE float3 sharp_texture(Heap heap, Address steps, const SurfacePoint *point)
 {
 #ifdef FEATURE_TEXTURES
     if (steps) {
-        TexturePoint point = {.position = position, .normal = normal, .uv = uv};
-        return evaluate_texture(heap, steps, &point);
+        TexturePoint at = {.position = point->position, .normal = point->face_normal, .uv = point->uv};
+#ifdef FEATURE_MODELS
+        at.blend = point->blend;
+#endif
+        return evaluate_texture(heap, steps, &at);
     }
 #endif
-    (void)heap, (void)steps, (void)position, (void)normal, (void)uv;
+    (void)heap, (void)steps, (void)point;
     return 1;
 }
 

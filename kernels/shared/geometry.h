@@ -128,17 +128,22 @@ enum {
     SURFACE_HAS_VERTEX_ATTRIBUTES = 32,
     SURFACE_SHADER_EMITS = 64,
     SURFACE_IS_HOLDOUT = 128,
-    SURFACE_IS_UNSAMPLED = 256, // all its faces are one light, which only bounces find
-    SURFACE_MAY_BE_SHARP = 512, // its material, or one within its mix
+    SURFACE_IS_UNSAMPLED = 256,        // all its faces are one light, which only bounces find
+    SURFACE_MAY_BE_SHARP = 512,        // its material, or one within its mix
+    SURFACE_HAS_NO_BACK = 1 << 14,     // the camera sees through it from behind
+    SURFACE_HAS_VERTEX_SETS = 1 << 15, // the heap's unit before `uvs` holds their addresses
 };
+
+// Each has four floats a vertex. After the colours come more sets of uvs.
+enum { VERTEX_COLOURS, VERTEX_SETS = 4 };
 
 // What all faces of one shape have in common. Surfaces lie in the heap in the scene's order.
 typedef struct {
     u32 flags;
     Address material;
-    Address normals; // four 16-bit signed fractions a vertex
-    Address uvs;     // two floats a vertex
-    Address tangents;
+    Address normals;  // four 16-bit signed fractions a vertex
+    Address uvs;      // two floats a vertex
+    Address tangents; // as the normals, with the bitangent's sign last; 0 there takes that of the uvs
     Address alpha_texture;
     float alpha;
     u32 first_light;      // counted from its instance's first light

@@ -49,7 +49,7 @@ typedef struct {
 
 typedef struct {
     Affine to_light;
-    Float4 position;
+    Float4 position; // w: 1 over the distance at which its light has faded out, or 0
     float cos_inner, cos_outer;
     float half_width, half_height; // of a projection, one unit away
 } PointLight;

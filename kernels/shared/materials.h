@@ -53,6 +53,7 @@ enum {
     INPUT_SCATTERING = INPUT_METAL_ETA,
     INPUT_MEAN_FREE_PATH = INPUT_MEDIUM_ALBEDO,
     INPUT_SUBSURFACE = INPUT_THICKNESS, // of the principled material
+    INPUT_MODEL_TINT = INPUT_METAL_ETA, // of its specular reflection
 };
 
 enum {
@@ -62,6 +63,8 @@ enum {
     MATERIAL_BENDS_NORMAL = 8,
     MATERIAL_HAS_HAIR_COLOUR = 16,  // hair given by its colour, not by what it absorbs
     MATERIAL_HAS_COEFFICIENTS = 32, // a body given by what it absorbs and scatters, not by its colour
+    MATERIAL_IS_OF_MODEL = 1 << 14, // it has a specular tint, and its normal map follows mirrored uvs
+    MATERIAL_IS_SHEET = 1 << 15,    // its glass is a sheet, which does not bend light
     MIX_MAX_DEPTH = 32,
 };
 

@@ -49,10 +49,15 @@ enum {
     TEXTURE_WRINKLED,
     TEXTURE_WINDY,
     TEXTURE_MARBLE,
+    // These need the models' feature instead.
+    TEXTURE_MODEL_IMAGE,
+    TEXTURE_VERTEX_COLOUR,
+    TEXTURE_CUTOFF, // 1 where the first operand reaches the second, else 0
+    TEXTURE_AFFINE, // the first operand times the second, plus the third
 };
 
 enum { MAPPING_UV, MAPPING_PLANAR, MAPPING_SPHERICAL, MAPPING_CYLINDRICAL, MAPPING_SOLID };
-enum { WRAP_REPEAT, WRAP_CLAMP, WRAP_BLACK, WRAP_OCTAHEDRAL, WRAP_LATITUDE_LONGITUDE };
+enum { WRAP_REPEAT, WRAP_CLAMP, WRAP_BLACK, WRAP_OCTAHEDRAL, WRAP_LATITUDE_LONGITUDE, WRAP_REPEAT_DOWN };
 enum { LOOKUP_POINT, LOOKUP_BILINEAR, LOOKUP_TRILINEAR, LOOKUP_ANISOTROPIC };
 
 typedef struct {
@@ -68,6 +73,17 @@ typedef struct {
     float roughness, scale, variation;
 } NoiseParameters;
 
+enum { CHANNEL_RED, CHANNEL_GREEN, CHANNEL_BLUE, CHANNEL_ALPHA, CHANNEL_COLOUR };
+enum { EDGE_REPEAT, EDGE_CLAMP, EDGE_MIRROR };
+
+// Vertex colours have only the channel.
+typedef struct {
+    ImageParameters image;
+    u32 channel;
+    u32 uv_set;   // among the vertex sets, or 0 for the surface's own uvs
+    u32 edges[2]; // along u and v; the image's wrap does the rest within the unit square
+} ModelParameters;
+
 typedef struct {
     u32 kind, mapping;
     u32 is_last;
@@ -77,6 +93,7 @@ typedef struct {
         Input operands[4];
         ImageParameters image;
         NoiseParameters noise;
+        ModelParameters model;
     } as;
 } TextureStep;
 
