@@ -8,7 +8,7 @@
 #include <string.h>
 
 typedef enum { INT8, UINT8, INT16, UINT16, INT32, UINT32, FLOAT32, FLOAT64, NO_TYPE } Type;
-typedef enum { X, Y, Z, NX, NY, NZ, U, V, CORNERS, IGNORED } Meaning;
+typedef enum { X, Y, Z, NX, NY, NZ, U, V, RED, GREEN, BLUE, CORNERS, IGNORED } Meaning;
 
 enum { MAX_WORDS = 6, MAX_PROPERTIES = 256, MAX_ELEMENTS = 32 };
 
@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     const char *path;
     char *cursor, *end;
-    bool is_text, is_big_endian, has_format, ran_out;
+    bool is_text, is_big_endian, has_format, ran_out, wants_colours;
     Element elements[MAX_ELEMENTS];
     size_t element_count;
     ARRAY(uint32_t) polygons; // each a count and its corners
@@ -69,6 +69,9 @@ static Meaning parse_meaning(const char *word)
                  {"texture_v", V},
                  {"texture_s", U},
                  {"texture_t", V},
+                 {"red", RED},
+                 {"green", GREEN},
+                 {"blue", BLUE},
                  {"vertex_indices", CORNERS},
                  {"vertex_index", CORNERS}};
     for (size_t i = 0; i < COUNT_OF(names); ++i)
@@ -214,6 +217,8 @@ static bool store_vertex(Reader *reader, Mesh *mesh, size_t row, const float val
         memcpy(mesh->normals + 3 * row, values + NX, 3 * sizeof *values);
     if (mesh->uvs && isfinite(values[U] + values[V]))
         memcpy(mesh->uvs + 2 * row, values + U, 2 * sizeof *values);
+    if (mesh->sets[VERTEX_COLOURS])
+        memcpy(mesh->sets[VERTEX_COLOURS] + 4 * row, values + RED, 3 * sizeof *values);
     return true;
 }
 
@@ -227,6 +232,8 @@ static bool read_element(Reader *reader, const Element *element, Mesh *mesh)
                 values[property.meaning] = (float)read_value(reader, property.type);
             else if (!read_list(reader, property, row, mesh->vertex_count))
                 return false;
+            if (property.meaning >= RED && property.meaning <= BLUE && property.type < FLOAT32)
+                values[property.meaning] /= TYPE_SIZES[property.type] == 2 ? 65535 : 255;
         }
         if (reader->ran_out)
             return REFUSE(reader, "it is cut off or damaged at %s %zu of %zu",
@@ -266,6 +273,8 @@ static bool allocate_vertices(Reader *reader, Mesh *mesh)
     mesh->positions = ALLOCATE(float, 3 * count, reader->error);
     mesh->normals = has_all(vertices, NX, NZ) ? ALLOCATE(float, 3 * count, reader->error) : NULL;
     mesh->uvs = has_all(vertices, U, V) ? ALLOCATE(float, 2 * count, reader->error) : NULL;
+    if (reader->wants_colours && has_all(vertices, RED, BLUE))
+        mesh->sets[VERTEX_COLOURS] = ALLOCATE(float, 4 * count, reader->error);
     return reader->error->status == STATUS_OK;
 }
 
@@ -290,17 +299,31 @@ static bool read_mesh(Reader *reader, Mesh *mesh)
     return mesh->indices != NULL;
 }
 
-bool read_ply(const char *path, Mesh *mesh, Error *error)
+static bool read_ply_file(const char *path, bool wants_colours, Mesh *mesh, Error *error)
 {
     *mesh = (Mesh){.face_size = 3, .has_paired_faces = true};
     Bytes file;
     if (!read_file(path, &file, error))
         return false;
-    Reader reader = {.path = path, .cursor = file.bytes, .end = file.bytes + file.size, .error = error};
+    Reader reader = {.path = path,
+                     .cursor = file.bytes,
+                     .end = file.bytes + file.size,
+                     .wants_colours = wants_colours,
+                     .error = error};
     bool done = read_mesh(&reader, mesh);
     free(reader.polygons.items);
     free(file.bytes);
     if (!done)
         free_mesh(mesh);
+    return done;
+}
+
+bool read_ply(const char *path, Mesh *mesh, Error *error) { return read_ply_file(path, false, mesh, error); }
+
+bool read_coloured_ply(const char *path, Mesh *mesh, float **colours, Error *error)
+{
+    bool done = read_ply_file(path, true, mesh, error);
+    *colours = mesh->sets[VERTEX_COLOURS];
+    mesh->sets[VERTEX_COLOURS] = NULL;
     return done;
 }
