@@ -28,14 +28,20 @@ TesseraOptions tessera_default_options(void)
                             .bucket = TESSERA_FROM_SCENE,
                             .noise = TESSERA_FROM_SCENE,
                             .time_limit = TESSERA_FROM_SCENE,
+                            .fps = 24,
                             .clamp_direct = TESSERA_FROM_SCENE,
                             .clamp_indirect = TESSERA_FROM_SCENE};
 }
 
+static bool check_bounds(const char *name, double value, double low, double high, Error *error)
+{
+    return (value >= low && value <= high) ||
+           FAIL(error, STATUS_BAD_OPTION, "%s must be from %.10g to %.10g, not %.10g", name, low, high, value);
+}
+
 static bool check_range(const char *name, double value, double low, double high, Error *error)
 {
-    return value == TESSERA_FROM_SCENE || (value >= low && value <= high) ||
-           FAIL(error, STATUS_BAD_OPTION, "%s must be from %.10g to %.10g, not %.10g", name, low, high, value);
+    return value == TESSERA_FROM_SCENE || check_bounds(name, value, low, high, error);
 }
 
 // The widest export of that name, with no components if there is none.
@@ -103,6 +109,15 @@ static bool check_size(int64_t width, int64_t height, Error *error)
                 (long long)height, MAX_IMAGE_PIXELS);
 }
 
+static bool check_model_options(const TesseraOptions *options, Error *error)
+{
+    if (options->up > TESSERA_Z_UP)
+        return FAIL(error, STATUS_BAD_OPTION, "up is not one of its enumeration");
+    return check_bounds("the frame", (double)options->frame, INT32_MIN, INT32_MAX, error) &&
+           check_bounds("fps", options->fps, 1e-3, 1e6, error) &&
+           check_bounds("shutter", options->shutter, 0, 1000, error);
+}
+
 bool check_options(const TesseraOptions *options, Error *error)
 {
     const double *crop = options->crop;
@@ -138,7 +153,7 @@ bool check_options(const TesseraOptions *options, Error *error)
            check_range("bucket", (double)options->bucket, 1, MAX_BUCKET, error) &&
            check_range("geometry-cache", (double)options->geometry_cache, 0, 1e18, error) &&
            check_view(options->view, options->exposure, error) && check_range("noise", options->noise, 0, 1, error) &&
-           check_range("time-limit", options->time_limit, 0, 1e9, error) &&
+           check_range("time-limit", options->time_limit, 0, 1e9, error) && check_model_options(options, error) &&
            check_range("threads", (double)options->threads, 0, 65536, error);
 }
 
@@ -208,6 +223,7 @@ bool apply_options(const TesseraOptions *options, const Scene *scene, Settings *
     override(&settings->height, options->height);
     override(&settings->samples, options->samples);
     override(&settings->seed, options->seed);
+    settings->frame = (int32_t)options->frame;
     override(&settings->max_depth, options->max_depth);
     override(settings->lobe_limits + SCATTER_DIFFUSE, options->max_diffuse);
     override(settings->lobe_limits + SCATTER_GLOSSY, options->max_glossy);

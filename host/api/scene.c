@@ -1,6 +1,7 @@
 #include "api/internal.h"
 
 #include "base/system.h"
+#include "formats/model/models.h"
 #include "formats/pbrt/pbrt.h"
 
 #include <stdio.h>
@@ -35,7 +36,17 @@ bool warn_of_black_shaders(const Scene *scene, Engine engine, Warnings *warnings
 static bool read_scene(const char *path, const TesseraOptions *options, TesseraScene *result, Warnings *warnings,
                        Error *error)
 {
-    if (!read_pbrt(path, &result->scene, warnings, error))
+    ModelWishes wishes = {.seconds = (double)options->frame / options->fps,
+                          .duration = options->shutter / options->fps,
+                          .animation = options->animation,
+                          .camera = options->camera,
+                          .environment = options->environment,
+                          .subdivides = options->subdivide,
+                          .is_in_sequence = options->in_sequence,
+                          .up_axis = (int)options->up,
+                          .width = options->width > 0 ? (uint32_t)options->width : 0,
+                          .height = options->height > 0 ? (uint32_t)options->height : 0};
+    if (!(is_model_name(path) ? read_model_scene : read_pbrt_with)(path, &wishes, &result->scene, warnings, error))
         return false;
     result->checked_engine = chosen_engine(options, &result->scene);
     return warn_of_black_shaders(&result->scene, result->checked_engine, warnings, error);
@@ -93,7 +104,10 @@ TesseraContents tessera_scene_contents(const TesseraScene *loaded)
                                 .lights = scene->lights.count,
                                 .shaders = scene->shaders.count,
                                 .media = scene->media.count,
-                                .grids = scene->grids.count};
+                                .grids = scene->grids.count,
+                                .model_cameras = scene->model_cameras,
+                                .model_animations = scene->model_animations,
+                                .light_dimming = scene->light_dimming};
     for (size_t i = 0; i < scene->grids.count; ++i)
         contents.voxels += scene->grids.items[i].leaves.count * LEAF_VOXELS;
     for (size_t i = 0; i < scene->shapes.count; ++i) {
@@ -117,6 +131,11 @@ TesseraMedium tessera_scene_medium(const TesseraScene *loaded, uint64_t index)
     const SceneMedium *medium = scene->media.items + index;
     return (TesseraMedium){medium->name, medium->type,
                            medium->shader ? bound_shader(scene, medium->shader)->path : NULL};
+}
+
+const char *tessera_scene_image(const TesseraScene *loaded, uint64_t index)
+{
+    return index < loaded->scene.images.count ? loaded->scene.images.items[index].path : NULL;
 }
 
 void tessera_free_scene(TesseraScene *scene)

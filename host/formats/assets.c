@@ -1,12 +1,17 @@
 #include "formats/assets.h"
 
-#include "formats/cage_file.h"
 #include "formats/ply.h"
 #include "image/read.h"
 
 static bool load_image(SceneImage *image, size_t *repaired, Error *error)
 {
-    if (!read_image(image->path, image->encoding, image->levels, repaired, error))
+    bool is_read = image->levels[0].texels ||
+                   (image->contents.bytes
+                        ? decode_image(image->path, image->contents, image->encoding, image->levels, repaired, error)
+                        : read_image(image->path, image->encoding, image->levels, repaired, error));
+    free(image->contents.bytes);
+    image->contents = (Bytes){0};
+    if (!is_read)
         return false;
     image->level_count = 1;
     for (Image *level = image->levels; image->needs_levels && (level->width > 1 || level->height > 1);
@@ -14,13 +19,6 @@ static bool load_image(SceneImage *image, size_t *repaired, Error *error)
         if (!halve_image(level, level + 1, error))
             return false;
     return true;
-}
-
-static bool load_mesh(Shape *shape, Error *error)
-{
-    return shape->curved.form == FORM_PLAIN
-               ? read_ply(shape->mesh_file, &shape->mesh, error)
-               : read_cage_file(shape->mesh_file, &shape->mesh, &shape->curved.cage, error);
 }
 
 static bool check_light_images(const Scene *scene, Error *error)
@@ -56,7 +54,8 @@ bool load_assets(Scene *scene, Warnings *warnings, Error *error)
         if ((shape && !shape->mesh_file) || i > __atomic_load_n(&first_failure, __ATOMIC_RELAXED))
             continue;
         Error cause = {0};
-        if (shape ? load_mesh(shape, &cause) : load_image(scene->images.items + i, repaired + i, &cause))
+        if (shape ? read_ply(shape->mesh_file, &shape->mesh, &cause)
+                  : load_image(scene->images.items + i, repaired + i, &cause))
             continue;
 #pragma omp critical(asset_failure)
         if (i < first_failure) { // the same message on every run

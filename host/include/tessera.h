@@ -57,6 +57,7 @@ typedef enum { TESSERA_DEVICE_PROFILE, TESSERA_CPU_PROFILE, TESSERA_GPU_PROFILE 
 typedef enum { TESSERA_SCENE_CROP, TESSERA_CROP_PIXELS, TESSERA_CROP_SHARES } TesseraCropUnit;
 typedef enum { TESSERA_FORMAT_DEPTH, TESSERA_8_BIT, TESSERA_16_BIT, TESSERA_HALF, TESSERA_FLOAT } TesseraBitDepth;
 typedef enum { TESSERA_SRGB_VIEW, TESSERA_FILMIC_VIEW } TesseraView;
+typedef enum { TESSERA_USUAL_UP, TESSERA_X_UP, TESSERA_Y_UP, TESSERA_Z_UP } TesseraUp;
 
 // In a number of the options: take the scene's value.
 #define TESSERA_FROM_SCENE (-1)
@@ -95,6 +96,17 @@ typedef struct {
     bool alpha_is_opacity;   // for a shader that sets Af but not Of
     const char *sample_file; // where tessera_save_samples is to put the samples, as a deep EXR; or NULL
 
+    // For models, alone or in a scene. These take effect when it is loaded, and so do the width and the height, to
+    // which a model's camera is fitted.
+    int64_t frame;           // its time is this over `fps`. Each frame is also rendered with noise of its own
+    bool in_sequence;        // a model is framed for all of its animation, and not for this frame alone
+    double fps, shutter;     // the second is how many frames it stays open for; 0 is no blur
+    const char *animation;   // a name, or a position from 0; NULL plays the first and all that do not clash with it
+    const char *camera;      // likewise, or "auto" to frame a model that is alone; NULL takes the usual one
+    const char *environment; // a map that takes the place of the scene's skies, or NULL
+    TesseraUp up;            // for framing and for that map
+    bool subdivide;          // polygons are the cage of a limit surface
+
     bool denoise; // with Open Image Denoise. The colour as it was rendered is then in noisy.R, .G and .B
 
     // How files of 8 and 16 bits show the light. Linear files and the picture's channels hold it as it is.
@@ -132,6 +144,8 @@ typedef struct {
     uint64_t diced_shapes;
     uint64_t cage_faces, nurbs_surfaces, curves, points; // an emitting curved shape counts as its triangles
     uint64_t media, grids, voxels; // a vector counts as three grids, and a tile as all the voxels that it fills
+    const char *model_cameras, *model_animations; // for people to read, or NULL
+    double light_dimming; // if not 0, a model's own lights were too bright for a picture, and were divided by this
 } TesseraContents;
 
 typedef struct {
@@ -170,12 +184,15 @@ TesseraOptions tessera_default_options(void);
 // a denoiser that cannot be loaded.
 TesseraStatus tessera_check_options(const TesseraOptions *options, TesseraError *error);
 
-// `path` is a pbrt file, gzipped or not; "-" is standard input.
+// `path` is a glTF, OBJ, FBX, STL or PLY model by its extension, else a pbrt file. Either may be gzipped. "-" is a
+// pbrt file on standard input.
 TesseraStatus tessera_load_scene(const char *path, const TesseraOptions *options, TesseraScene **scene,
                                  TesseraError *error);
 TesseraContents tessera_scene_contents(const TesseraScene *loaded);
 // Its texts last as long as the scene. They are NULL past the last medium.
 TesseraMedium tessera_scene_medium(const TesseraScene *loaded, uint64_t index);
+// The path of an image that it reads, or the name of one that is in no file of its own. NULL past the last.
+const char *tessera_scene_image(const TesseraScene *loaded, uint64_t index);
 void tessera_free_scene(TesseraScene *scene);
 
 TesseraStatus tessera_render(const TesseraScene *scene, const TesseraOptions *options, TesseraPicture **picture,

@@ -73,12 +73,9 @@ static void read_include(Parser *parser)
 static void read_import(Parser *parser)
 {
     parser->type = take_string(parser->lexer, &parser->scratch, "Import");
-    static const char *const models[] = {".gltf", ".glb", ".obj", ".fbx", ".ply", ".stl"};
-    for (size_t i = 0; i < COUNT_OF(models); ++i) {
-        if (has_extension(parser->type, models[i])) {
-            warn_not_built(parser, "only pbrt files can be imported, so it is left out");
-            return;
-        }
+    if (is_model_name(parser->type)) {
+        read_model_import(parser);
+        return;
     }
     GraphicsState before = parser->state;
     parser->unshared_keys = NULL;
@@ -236,11 +233,12 @@ static void free_parser(Parser *parser)
     free_names(&parser->media);
     free_names(&parser->float_textures);
     free_names(&parser->spectrum_textures);
+    free_importer(&parser->importer);
     pool_free(&parser->attributes);
     pool_free(&parser->scratch);
 }
 
-bool read_pbrt(const char *path, Scene *scene, Warnings *warnings, Error *error)
+bool read_pbrt_with(const char *path, const ModelWishes *wishes, Scene *scene, Warnings *warnings, Error *error)
 {
     *scene = empty_scene();
     const char *shown = strcmp(path, "-") == 0 ? "<stdin>" : path;
@@ -253,6 +251,7 @@ bool read_pbrt(const char *path, Scene *scene, Warnings *warnings, Error *error)
                      .error = error,
                      .path = path,
                      .state = {.space = &SRGB},
+                     .importer = {.scene = scene, .wishes = wishes, .warnings = warnings, .error = error},
                      .materials.kind = "material",
                      .objects.kind = "object",
                      .media.kind = "medium",
@@ -262,7 +261,8 @@ bool read_pbrt(const char *path, Scene *scene, Warnings *warnings, Error *error)
     add_default_material(&parser);
     read_directives(&parser, name, text);
     free(text.bytes);
-    bool done = check_ending(&parser) && place_carriers(&parser) && resolve_shader_strings(&parser);
+    bool done = check_ending(&parser) && place_carriers(&parser) && resolve_shader_strings(&parser) &&
+                finish_imports(&parser.importer);
     free_parser(&parser);
     return done && load_assets(scene, warnings, error) && finish_scene(scene, warnings, error);
 }

@@ -2,6 +2,7 @@
 #ifndef TESSERA_FORMATS_PBRT_PARSER_H
 #define TESSERA_FORMATS_PBRT_PARSER_H
 
+#include "formats/model/models.h"
 #include "formats/pbrt/names.h"
 #include "formats/pbrt/parameters.h"
 #include "formats/volume_file.h"
@@ -67,6 +68,7 @@ typedef struct {
     Table coordinate_system_names, image_keys, shader_paths, volume_paths;
     Names materials, objects, media, float_textures, spectrum_textures;
     Pool attributes;
+    Importer importer;
 } Parser;
 
 #define PARSE_ERROR(parser, ...) set_error_at((parser)->error, (parser)->place, __VA_ARGS__)
@@ -146,6 +148,11 @@ void get_measured_medium(Parser *parser, const char *name, Vec3 *absorption, Vec
 // media.c
 void read_make_named_medium(Parser *parser);
 void read_medium_interface(Parser *parser);
+
+// models.c
+// Of the model that parser->type names.
+void read_model_import(Parser *parser);
+void get_model_mesh(Parser *parser, bool is_cage, Shape *shape);
 
 // motion.c
 void read_active_transform(Parser *parser);

@@ -140,6 +140,10 @@ static bool get_geometry(Parser *parser, Shape *shape)
         get_curved(parser, shape);
         return true;
     }
+    if (type_is(parser, "mesh")) {
+        get_model_mesh(parser, false, shape);
+        return true;
+    }
     if (type_is(parser, "plymesh")) {
         shape->mesh_file = get_required_path(parser, "filename");
         get_file_velocity(parser, shape);
@@ -147,7 +151,7 @@ static bool get_geometry(Parser *parser, Shape *shape)
     }
     if (type_is(parser, "curve curves points"))
         return get_strands(parser, shape);
-    if (type_is(parser, "mesh cone paraboloid hyperboloid heightfield"))
+    if (type_is(parser, "cone paraboloid hyperboloid heightfield"))
         warn_not_built(parser, "it is left out");
     else
         refuse_unknown_type(parser, "trianglemesh plymesh bilinearmesh sphere cylinder disk");
