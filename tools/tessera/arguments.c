@@ -1,6 +1,7 @@
 #include "arguments.h"
 
 #include "commands.h"
+#include "frames.h"
 
 #include <ctype.h>
 #include <getopt.h>
@@ -144,6 +145,13 @@ static bool set_scanline(Job *job, const char *text)
     return CHOICE(text, "rasterizer", "rapid", "r") >= 0;
 }
 
+static bool set_up(Job *job, const char *text)
+{
+    int axis = CHOICE(text, "x", "y", "z", "X", "Y", "Z");
+    job->options.up = axis < 0 ? TESSERA_USUAL_UP : (TesseraUp)(TESSERA_X_UP + axis % 3);
+    return axis >= 0;
+}
+
 static bool set_profile(Job *job, const char *text)
 {
     job->options.profile = (TesseraProfile)(CHOICE(text, "cpu", "gpu") + 1);
@@ -161,6 +169,14 @@ typedef enum {
     NOISE,
     TIME_LIMIT,
     SEED,
+    FRAMES,
+    FPS,
+    SHUTTER,
+    ANIMATION,
+    CAMERA,
+    ENVIRONMENT,
+    UP,
+    SUBDIVIDE,
     MAX_DEPTH,
     MAX_DIFFUSE,
     MAX_GLOSSY,
@@ -215,6 +231,15 @@ static const struct {
     [NOISE] = {"noise", "T", "stop short of --spp where the relative noise is below T; 0.01 is clean (0: off)"},
     [TIME_LIMIT] = {"time-limit", "S", "stop short of --spp after about S seconds of rendering (0: off)"},
     [SEED] = {"seed", "N", "another seed gives other noise"},
+    [FRAMES] = {"frames", "LIST", "as 1-100x2,105; the number takes the place of ####, $F4 or %04d in files' names"},
+    [FPS] = {"fps", "N", "frames in a second of a model's animation (24)"},
+    [SHUTTER] = {"shutter", "FRAMES", "blur a model's animation over this many frames; 0.5 is usual (0: off)"},
+    [ANIMATION] = {"animation", "NAME",
+                   "a model's, by name or position (the first, and all that do not clash with it)"},
+    [CAMERA] = {"camera", "NAME", "a model's, by name or position, or auto to frame it (its first, else auto)"},
+    [ENVIRONMENT] = {"env", "FILE", "light with this map, in place of the studio or the scene's skies"},
+    [UP] = {"up", "x|y|z", "the axis that is up, for framing and for --env (y; z for STL; in a scene the camera's)"},
+    [SUBDIVIDE] = {"subdivide", NULL, "render models' polygons as a Catmull-Clark limit surface"},
     [MAX_DEPTH] = {"max-depth", "N", "most bounces of a path"},
     [MAX_DIFFUSE] = {"max-diffuse", "N", "a path ends after more diffuse bounces than this; 0 is direct light"},
     [MAX_GLOSSY] = {"max-glossy", "N", "the same for reflections"},
@@ -279,6 +304,14 @@ static bool set_option(Job *job, Option option, const char *text)
     case NOISE: return parse_numbers(text, "", false, &options->noise, 1);
     case TIME_LIMIT: return parse_numbers(text, "", false, &options->time_limit, 1);
     case SEED: return parse_whole(text, &options->seed);
+    case FRAMES: return is_frame_list(job->frames = text);
+    case FPS: return parse_numbers(text, "", false, &options->fps, 1);
+    case SHUTTER: return parse_numbers(text, "", false, &options->shutter, 1);
+    case ANIMATION: return *(options->animation = text);
+    case CAMERA: return *(options->camera = text);
+    case ENVIRONMENT: return *(options->environment = text);
+    case UP: return set_up(job, text);
+    case SUBDIVIDE: return options->subdivide = true;
     case MAX_DEPTH: return parse_whole(text, &options->max_depth);
     case MAX_DIFFUSE: return parse_whole(text, &options->max_diffuse);
     case MAX_GLOSSY: return parse_whole(text, &options->max_glossy);

@@ -15,6 +15,7 @@ typedef struct {
     size_t output_count;
     TesseraBitDepth depth;
     const char *stats, *clamp_report;
+    const char *frames; // a valid list, or NULL
     bool is_quiet, wants_help;
 } Job;
 

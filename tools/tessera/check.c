@@ -1,5 +1,6 @@
 #include "arguments.h"
 #include "commands.h"
+#include "frames.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -16,6 +17,10 @@ static void print_contents(const TesseraScene *scene, unsigned warnings)
     printf("image      %u x %u, %u spp, depth %u%s%s\n", c.width, c.height, c.samples, c.max_depth,
            c.output ? ", to " : "", c.output ? c.output : "");
     printf("camera     %s\n", c.camera);
+    if (c.model_cameras)
+        printf("cameras    %s\n", c.model_cameras);
+    if (c.model_animations)
+        printf("animations %s\n", c.model_animations);
     printf("shapes     %" PRIu64 ": %" PRIu64 " triangles, %" PRIu64 " patches, %" PRIu64 " quadrics\n", c.shapes,
            c.triangles, c.patches, c.quadrics);
     printf("curved     %" PRIu64 " faces of cages, %" PRIu64 " NURBS surfaces\n", c.cage_faces, c.nurbs_surfaces);
@@ -37,6 +42,23 @@ static void print_contents(const TesseraScene *scene, unsigned warnings)
     printf("warnings   %u\n", warnings);
 }
 
+static int check_frame(Job *job, void *context)
+{
+    (void)context;
+    unsigned warnings = 0;
+    job->options.on_warning = count_warning;
+    job->options.user = &warnings;
+    TesseraError error;
+    TesseraScene *scene = NULL;
+    int status = report(tessera_load_scene(job->inputs[0], &job->options, &scene, &error), &error);
+    if (status == TESSERA_OK && !job->is_quiet && job->frames)
+        printf("frame      %" PRId64 "\n", job->options.frame);
+    if (status == TESSERA_OK && !job->is_quiet)
+        print_contents(scene, warnings);
+    tessera_free_scene(scene);
+    return status;
+}
+
 int check_command(int count, char **arguments)
 {
     Job job;
@@ -49,14 +71,5 @@ int check_command(int count, char **arguments)
              "With --strict a warning is an error. The other options of `render` are accepted.");
         return TESSERA_OK;
     }
-    unsigned warnings = 0;
-    job.options.on_warning = count_warning;
-    job.options.user = &warnings;
-    TesseraError error;
-    TesseraScene *scene = NULL;
-    status = report(tessera_load_scene(job.inputs[0], &job.options, &scene, &error), &error);
-    if (status == TESSERA_OK && !job.is_quiet)
-        print_contents(scene, warnings);
-    tessera_free_scene(scene);
-    return status;
+    return for_each_frame(&job, check_frame, NULL);
 }

@@ -7,7 +7,7 @@
 static const char USAGE[] = "Usage: tessera COMMAND [OPTION]...\n"
                             "A physically based renderer for any OpenCL device.\n"
                             "\n"
-                            "  render SCENE   render a pbrt scene to image files\n"
+                            "  render SCENE   render a pbrt scene or a model to image files\n"
                             "  merge PART...  composite sample files by depth, and filter them\n"
                             "  check SCENE    load a scene, and list its contents and problems\n"
                             "  devices        list the OpenCL devices\n"

@@ -12,7 +12,7 @@ static int check_outputs(const Job *job)
         return refuse_usage("merge", "merge takes one or more parts, but was given none");
     if (job->output_count == 0)
         return refuse_usage("merge", "merge needs an output: name it with -o");
-    int clash = refuse_overwriting(job);
+    int clash = refuse_overwriting(job, NULL);
     if (clash != TESSERA_OK)
         return clash;
     TesseraError error;

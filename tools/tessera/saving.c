@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static volatile sig_atomic_t is_saving;
+static volatile sig_atomic_t is_saving, was_interrupted;
 
 // No file has a name before the picture is saved, so the program can end at once, even within a driver's
 // compiler. A picture that is finished is saved.
@@ -19,6 +19,7 @@ static void interrupt(int signal_number)
 {
     static const char message[] = "\ntessera: interrupted\n";
     (void)signal_number;
+    was_interrupted = true;
     if (!is_saving) {
         ssize_t written = write(STDERR_FILENO, message, sizeof message - 1);
         (void)written;
@@ -33,6 +34,13 @@ void catch_interruptions(void)
         sigaction(signals[i], &(struct sigaction){.sa_handler = interrupt, .sa_flags = SA_RESTART}, NULL);
     // A limit on the size of files then fails a write as a full disk does, and no temporary file is left.
     sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+}
+
+void begin_next_frame(void)
+{
+    is_saving = false;
+    if (was_interrupted)
+        interrupt(SIGINT);
 }
 
 static bool is_same_node(const char *a, const char *b, mode_t type)
@@ -58,17 +66,32 @@ static bool is_same_file(const char *a, const char *b)
            (strcmp(split_path(a, first), split_path(b, second)) == 0 && is_same_node(first, second, S_IFDIR));
 }
 
-int refuse_overwriting(const Job *job)
+bool is_read_by(const TesseraScene *scene, const char *path)
+{
+    const char *image = NULL;
+    for (uint64_t k = 0; scene && path && (image = tessera_scene_image(scene, k)); ++k)
+        if (is_same_node(path, image, S_IFREG))
+            return true;
+    return false;
+}
+
+int refuse_overwriting(const Job *job, const TesseraScene *scene)
 {
     const struct {
         const char *option, *path;
     } extras[] = {
         {"--stats", job->stats}, {"--clamp-report", job->clamp_report}, {"--write-samples", job->options.sample_file}};
-    for (size_t i = 0; i < job->output_count; ++i)
+    for (size_t i = 0; i < job->output_count; ++i) {
+        if (is_read_by(scene, job->outputs[i]))
+            return refuse_usage(job->command, "the picture would overwrite %s, which the scene reads", job->outputs[i]);
         for (size_t k = 0; k < job->input_count; ++k)
             if (is_same_file(job->outputs[i], job->inputs[k]))
                 return refuse_usage(job->command, "-o would overwrite %s", job->inputs[k]);
+    }
     for (size_t i = 0; i < sizeof extras / sizeof *extras; ++i) {
+        if (is_read_by(scene, extras[i].path))
+            return refuse_usage(job->command, "%s would overwrite %s, which the scene reads", extras[i].option,
+                                extras[i].path);
         size_t files = job->input_count + job->output_count;
         for (size_t k = 0; extras[i].path && k < files + i; ++k) {
             const char *other = k < job->input_count ? job->inputs[k]

@@ -5,9 +5,15 @@
 #include "arguments.h"
 
 void catch_interruptions(void);
+// Ends the program if it was interrupted while it saved the last one.
+void begin_next_frame(void);
 
-// These two say what is wrong, if anything, and return the exit status. `start` is when the job began.
-int refuse_overwriting(const Job *job);
+// Whether it is one of the scene's images.
+bool is_read_by(const TesseraScene *scene, const char *path);
+
+// These two say what is wrong, if anything, and return the exit status. `scene` may be NULL. `start` is when the job
+// began.
+int refuse_overwriting(const Job *job, const TesseraScene *scene);
 int save_job(const Job *job, const TesseraPicture *picture, double start);
 
 #endif
