@@ -27,7 +27,7 @@ static bool check_light_images(const Scene *scene, Error *error)
 {
     for (size_t i = 0; i < scene->lights.count; ++i) {
         const SceneLight *light = scene->lights.items + i;
-        if (light->kind != LIGHT_MAP && light->kind != LIGHT_GONIOMETRIC)
+        if (light->is_legacy || (light->kind != LIGHT_MAP && light->kind != LIGHT_GONIOMETRIC))
             continue;
         const SceneImage *image = scene->images.items + light->image - 1;
         uint32_t width = image->levels[0].width, height = image->levels[0].height;

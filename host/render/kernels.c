@@ -50,7 +50,7 @@ bool build_scene_program(DeviceScene *scene, const char *source, uint32_t featur
     // In the order of the bits.
     static const char *const names[] = {"TEXTURES", "PROCEDURALS", "STACKS",      "PRINCIPLED", "SHADERS",
                                         "HAIR",     "GRIDS",       "STRANDS",     "MOTION",     "PAGING",
-                                        "PASSES",   "SUBSURFACE",  "SHADOW_MAPS", "VOLUMES"};
+                                        "PASSES",   "SUBSURFACE",  "SHADOW_MAPS", "VOLUMES",    "LEGACY"};
     char defines[32 * COUNT_OF(names)] = "";
     for (size_t bit = 0, length = 0; bit < COUNT_OF(names); ++bit)
         if (features >> bit & 1)

@@ -8,7 +8,8 @@ static const double COMPENSATION = 0.9;
 
 void projection_size(const Scene *scene, const SceneLight *light, double half_size[2])
 {
-    const Image *image = scene->images.items[light->image - 1].levels;
+    const Image *image =
+        light->image ? scene->images.items[light->image - 1].levels : &(Image){.width = 1, .height = 1};
     double per_texel = tan(radians(light->outer_angle) / 2) / least(image->width, image->height);
     half_size[0] = per_texel * image->width;
     half_size[1] = per_texel * image->height;
@@ -43,8 +44,8 @@ double image_light_amount(Packer *packer, uint32_t image, const SceneLight *ligh
         read_rgb_row(texels, y, row);
         for (size_t x = 0; x < texels->width; ++x)
             sum += most(vec_dot(weights, vec_load(row + 3 * x)), 0) *
-                   texel_worth(packer->scene, light, texels->width == texels->height, ((double)x + 0.5) / texels->width,
-                               (y + 0.5) / texels->height);
+                   texel_worth(packer->scene, light, texels->width == texels->height && !(light && light->is_legacy),
+                               ((double)x + 0.5) / texels->width, (y + 0.5) / texels->height);
     }
     free(row);
     return sum / texels->width / texels->height;
@@ -133,12 +134,12 @@ static Distribution allocate_distribution(Packer *packer, size_t count, size_t r
                           (u32)count};
 }
 
-double pack_map_distribution(Packer *packer, uint32_t image, FarLight *far)
+double pack_map_distribution(Packer *packer, const SceneLight *light, FarLight *far)
 {
-    const Image *texels = packer->scene->images.items[image - 1].levels;
+    const Image *texels = packer->scene->images.items[light->image - 1].levels;
     size_t shrink = (texels->width + MAX_DISTRIBUTION_SIDE - 1) / MAX_DISTRIBUTION_SIDE;
     Grid grid = {larger(texels->width / shrink, 1), larger(texels->height / shrink, 1), NULL,
-                 texels->width == texels->height};
+                 texels->width == texels->height && !light->is_legacy};
     grid.cells = ALLOCATE(float, (grid.width + 1) * grid.height, packer->error);
     far->is_equal_area = grid.is_equal_area;
     far->rows = allocate_distribution(packer, grid.height, 1);

@@ -13,6 +13,6 @@ void projection_size(const Scene *scene, const SceneLight *light, double half_si
 
 // Makes the distribution that an environment map is sampled by. Returns the light that it is meant to
 // find, summed over the sphere.
-double pack_map_distribution(Packer *packer, uint32_t image, FarLight *far);
+double pack_map_distribution(Packer *packer, const SceneLight *light, FarLight *far);
 
 #endif

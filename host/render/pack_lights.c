@@ -47,7 +47,7 @@ static void add_far_light(LightList *list, const SceneLight *source)
     if (source->kind == LIGHT_SHADER)
         light.as.shader = pack_binding(packer, source->shader);
     if (source->kind == LIGHT_MAP)
-        worth = pack_map_distribution(packer, source->image, &light.as.far);
+        worth = pack_map_distribution(packer, source, &light.as.far);
     light.share = (float)(worth * vec_mean(colour));
     list->lights[list->count++] = light;
 }
@@ -84,6 +84,7 @@ static void add_point_light(LightList *list, const SceneLight *source)
     list->reaches[list->count] = reach;
     list->lights[list->count++] = (Light){.colour = vec_float4(colour, 0),
                                           .kind = source->kind,
+                                          .flags = source->is_legacy ? LIGHT_LEGACY : 0,
                                           .image = pack_image(packer, source->image),
                                           .as.point = point};
     set_shadows(packer, source, list->lights + list->count - 1);

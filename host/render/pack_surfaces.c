@@ -2,6 +2,7 @@
 #include "render/device_scene.h"
 #include "render/raster_plan.h"
 #include "scene/mattes.h"
+#include "shared/legacy.h"
 
 _Static_assert(2 * sizeof(AlbedoRow) <= HEAP_RECORD_LIMIT, "a lookup reads two rows as one record");
 
@@ -86,6 +87,10 @@ static Address pack_material(Packer *packer, uint32_t number)
                                                                : 0;
     if (material.kind == MATERIAL_SUBSURFACE ||
         (material.kind == MATERIAL_PRINCIPLED && !input_is_zero(material.inputs[INPUT_SUBSURFACE])))
+        packer->features |= FEATURE_SUBSURFACE;
+    if (material.kind == MATERIAL_LEGACY || material.flags & MATERIAL_IS_TINTED)
+        packer->features |= FEATURE_LEGACY;
+    if (material.flags & MATERIAL_IS_DISNEY && !input_is_zero(material.inputs[INPUT_MEAN_FREE_PATH]))
         packer->features |= FEATURE_SUBSURFACE;
     packer->material_flags[number] = flags;
     return packer->materials[number] = heap_store(packer->heap, &material, sizeof material, packer->error);

@@ -34,6 +34,10 @@ static ImageLevel pack_level(Packer *packer, const Image *image)
 
 Transform image_to_film_space(const Scene *scene, const SceneImage *image)
 {
+    if (image->role == IMAGE_LUMINANCE) {
+        Transform to_xyz = rgb_to_xyz(&image->levels[0].space);
+        return compose((Transform){{{0, 1, 0, 0}, {0, 1, 0, 0}, {0, 1, 0, 0}}}, to_xyz);
+    }
     return image->role == IMAGE_DATA
                ? identity_transform()
                : colour_conversion(&image->levels[0].space, &scene->space, image->role == IMAGE_SURFACE_COLOUR);
@@ -102,7 +106,7 @@ Address pack_texture(Packer *packer, uint32_t texture)
         if (step->kind == TEXTURE_IMAGE)
             pack_images(packer, &step->as.image);
         bool is_procedural =
-            step->kind > TEXTURE_MIX || step->mapping == MAPPING_SPHERICAL || step->mapping == MAPPING_CYLINDRICAL;
+            step->kind > TEXTURE_MIX || (step->mapping >= MAPPING_SPHERICAL && step->mapping < MAPPING_SOLID);
         packer->features |= FEATURE_TEXTURES | (is_procedural ? FEATURE_PROCEDURALS : 0);
     }
     return packer->textures[texture] = heap_store(packer->heap, steps, count * sizeof *steps, packer->error);

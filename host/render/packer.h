@@ -28,6 +28,7 @@ enum {
     FEATURE_SUBSURFACE = 2048,
     FEATURE_SHADOW_MAPS = 4096,
     FEATURE_VOLUMES = 8192,
+    FEATURE_LEGACY = 16384, // pbrt-v3's materials
 };
 
 // A shader that the picture needs. Its position is its number in kernels.

@@ -51,7 +51,7 @@ bool multiply_inputs(Scene *scene, Input a, Input b, Place place, Input *product
 
 uint32_t operand_count(const TextureStep *step)
 {
-    return step->kind == TEXTURE_IMAGE || step->kind >= TEXTURE_FBM ? 0 : 4;
+    return step->kind == TEXTURE_IMAGE || (step->kind >= TEXTURE_FBM && step->kind <= TEXTURE_MARBLE) ? 0 : 4;
 }
 
 // A ring's reach along an axis is the length of that axis in its plane; a ball's, in all its space.

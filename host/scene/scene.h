@@ -15,7 +15,7 @@
 #include "shared/lights.h"
 #include "shared/materials.h"
 
-typedef enum { IMAGE_DATA, IMAGE_SURFACE_COLOUR, IMAGE_LIGHT_COLOUR } ImageRole;
+typedef enum { IMAGE_DATA, IMAGE_SURFACE_COLOUR, IMAGE_LIGHT_COLOUR, IMAGE_LUMINANCE } ImageRole;
 
 typedef struct {
     const char *path;
@@ -114,6 +114,7 @@ typedef struct {
     double inner_angle, outer_angle; // in degrees: a spot's half angles, or a projection's field of view
     uint32_t shader, shadow_shader;  // bindings
     bool is_shadowless;
+    bool is_legacy; // it has pbrt-v3's falloff, or layout of its image
     MapWishes map;
     uint32_t group;
     Place place;

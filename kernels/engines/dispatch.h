@@ -153,8 +153,9 @@ INLINE uint dispatch_hit(Tracer tracer, uint index, bool is_shadow)
         mend_silhouette(&point, direction);
     if (has_shader && material_at(heap, material)->kind == MATERIAL_MIX) {
         TexturePoint at = texture_point(&point, direction, width * tracer.frame->image_sharpness);
-        material =
-            resolve_mix(heap, &path, hash32(is_shadow ? as_uint(hit.t) : path.crossings) + path.depth, material, &at);
+        float3 tint; // a mix with a shader is not tinted
+        material = resolve_mix(heap, &path, hash32(is_shadow ? as_uint(hit.t) : path.crossings) + path.depth, material,
+                               &at, &tint);
     }
     if (is_fogged) {
         Level level = tracer_level(tracer, index, path.level);

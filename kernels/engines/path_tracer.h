@@ -4,7 +4,7 @@
 
 #include "engines/arrival.h"
 #include "engines/body_walk.h"
-#include "shade/material.h"
+#include "shade/legacy_material.h"
 #include "shade/shader_bsdf.h"
 #include "shadows/lookup.h"
 
@@ -89,17 +89,26 @@ INLINE void shade_material(Tracer tracer, Vertex *vertex, Address material, floa
     if (point->surface->flags & SURFACE_NEEDS_UV)
         at = texture_point(point, direction, cone_width(&vertex->path, vertex->hit) * tracer.frame->image_sharpness);
 #endif
+    float3 tint;
     global const Material *resolved =
         material_at(heap, resolve_mix(heap, &vertex->path, vertex->path.depth,
-                                      material ? material : point->surface->material, &at));
+                                      material ? material : point->surface->material, &at, &tint));
     set_frame(vertex, shading_frame(heap, resolved, point, &at, -direction, side));
     MaterialView view = {heap, resolved, &at, vertex->wo.z, side < 0};
+#ifdef FEATURE_LEGACY
+    if (resolved->kind == MATERIAL_LEGACY)
+        make_legacy(view, &vertex->bsdf);
+    else
+#endif
 #ifdef FEATURE_HAIR
-    if (resolved->kind == MATERIAL_HAIR)
+        if (resolved->kind == MATERIAL_HAIR)
         make_hair(view, vertex->wo, to_basis(vertex->frame, point->dpdv), point->uv.y, &vertex->bsdf);
     else
 #endif
         make_bsdf(view, &vertex->bsdf);
+#ifdef FEATURE_LEGACY
+    tint_bsdf(view, tint, &vertex->bsdf);
+#endif
 }
 
 // A path leaves a body as if it had come to a diffuse surface from straight above.

@@ -33,12 +33,22 @@ INLINE float cone_width(const Path *path, Hit hit) { return path->cone_width + p
 INLINE global const Material *material_at(Heap heap, Address material) { return HEAP_RECORD(heap, Material, material); }
 
 // `turn` tells the choices along a path apart.
-INLINE Address resolve_mix(Heap heap, const Path *path, uint turn, Address material, const TexturePoint *at)
+INLINE Address resolve_mix(Heap heap, const Path *path, uint turn, Address material, const TexturePoint *at,
+                           float3 *tint)
 {
+    *tint = 1;
     for (uint level = 0; level < MIX_MAX_DEPTH && material_at(heap, material)->kind == MATERIAL_MIX; ++level) {
         global const Material *mix = material_at(heap, material);
         float u = random1(path->sequence, STREAM_MIX, turn * MIX_MAX_DEPTH + level);
-        material = mix->mixed[u < evaluate_input(heap, mix->inputs + INPUT_AMOUNT, at).x];
+        float3 amount = evaluate_input(heap, mix->inputs + INPUT_AMOUNT, at);
+#ifdef FEATURE_LEGACY
+        if (mix->flags & MATERIAL_IS_TINTED) {
+            float3 shares = saturate3(amount);
+            amount = average(shares);
+            *tint *= u < amount.x ? shares / amount : (1 - shares) / (1 - amount);
+        }
+#endif
+        material = mix->mixed[u < amount.x];
     }
     return material;
 }

@@ -9,17 +9,26 @@
 INLINE float3 point_light_profile(Heap heap, global const Light *light, float3 w)
 {
     global const PointLight *point = &light->as.point;
+    bool is_legacy = light->flags & LIGHT_LEGACY, is_slide = light->kind == LIGHT_PROJECTION;
     if (light->kind == LIGHT_SPOT)
-        return smooth_step(w.z, point->cos_outer, point->cos_inner);
-#ifdef FEATURE_TEXTURES
-    if (light->kind == LIGHT_GONIOMETRIC)
-        return max1(average(read_image(heap, light->image, 0, WRAP_CLAMP, false, equal_area_position(w)).xyz), 0.0F);
+        return is_legacy && point->cos_inner > point->cos_outer
+                   ? square(square(saturate1((w.z - point->cos_outer) / (point->cos_inner - point->cos_outer))))
+                   : smooth_step(w.z, point->cos_outer, point->cos_inner);
     float2 on_slide = w.xy / (w.z * (float2)(point->half_width, point->half_height));
-    if (w.z > 0 && abs1(on_slide.x) <= 1 && abs1(on_slide.y) <= 1)
-        return max3(read_image(heap, light->image, 0, WRAP_CLAMP, false, 0.5F + 0.5F * on_slide).xyz, (float3)(0.0F));
+    if (is_slide && !(w.z > 0 && abs1(on_slide.x) <= 1 && abs1(on_slide.y) <= 1))
+        return 0;
+#ifdef FEATURE_TEXTURES
+    if (light->image) {
+        float2 at = is_slide    ? 0.5F + 0.5F * on_slide
+                    : is_legacy ? latitude_longitude_position(w)
+                                : equal_area_position(w);
+        uint wrap = is_legacy && !is_slide ? WRAP_LATITUDE_LONGITUDE : WRAP_CLAMP;
+        float3 texel = read_image(heap, light->image, 0, wrap, is_legacy, at).xyz;
+        return max3(is_slide || is_legacy ? texel : average(texel), (float3)(0.0F));
+    }
 #endif
     (void)heap;
-    return 0;
+    return 1;
 }
 
 INLINE LightSample sample_point_light(Heap heap, global const Light *light, float3 from)

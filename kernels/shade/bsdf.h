@@ -7,7 +7,7 @@
 #include "shade/stack.h"
 #include "shade/turned_lobes.h"
 
-#if defined(FEATURE_PRINCIPLED) || defined(FEATURE_SHADERS)
+#if defined(FEATURE_PRINCIPLED) || defined(FEATURE_SHADERS) || defined(FEATURE_LEGACY)
 enum { MAX_LOBES = 6 };
 #else
 enum { MAX_LOBES = 2 };

@@ -13,9 +13,15 @@ enum {
     LOBE_UNDER_COAT, // a diffuse base as it looks through a coating
     LOBE_SHEEN,
     LOBE_EXIT, // from a body
+    // Three of pbrt-v3's: see legacy_lobes.h.
+    LOBE_GROOVES,
+    LOBE_SUBSTRATE_BASE,
+    LOBE_BURLEY,
     // GGX, or perfectly smooth when alpha is 0.
     LOBE_CONDUCTOR,
     LOBE_SCHLICK,
+    LOBE_SUBSTRATE_GLOSS, // two more of pbrt-v3's, with Schlick's term and never smooth
+    LOBE_CLEARCOAT,
     LOBE_DIELECTRIC,
     LOBE_STRAIGHT, // passes without bending
     // Only shaders make these: see turned_lobes.h.
@@ -138,7 +144,7 @@ INLINE float4 facet_reflectance(const Lobe *lobe, float cosine)
 {
     if (lobe->kind == LOBE_CONDUCTOR)
         return (float4)(fresnel_conductor(cosine, lobe->first, lobe->second), 1);
-    if (lobe->kind == LOBE_SCHLICK)
+    if (lobe->kind != LOBE_DIELECTRIC)
         return (float4)(lerp3(lobe->first, lobe->second, schlick_weight(cosine)), 1);
     float fresnel = fresnel_dielectric(cosine, lobe->eta);
     float reflected = fresnel * average(lobe->first), transmitted = (1 - fresnel) * average(lobe->second);

@@ -5,6 +5,7 @@
 #include "base/warps.h"
 #include "shade/image.h"
 #include "shade/patterns.h"
+#include "shared/legacy.h"
 
 typedef struct {
     float3 position, normal;
@@ -24,7 +25,8 @@ INLINE float3 unwrap(uint mapping, float3 p)
 {
     if (mapping == MAPPING_SPHERICAL)
         return (float3)(latitude_longitude_position(p).yx, 0);
-    return (float3)(0.5F + angle_of(p.y, p.x) * (0.5F * INVERSE_PI), p.z, 0);
+    return (float3)(0.5F + angle_of(p.y, p.x) * (0.5F * INVERSE_PI),
+                    mapping == MAPPING_CYLINDRICAL ? p.z : unit_or(p, 0).z, 0);
 }
 
 // The difference between two unwrapped points, the short way around the seam.
@@ -46,7 +48,7 @@ INLINE Mapped map_point(global const TextureStep *step, const TexturePoint *poin
                      transform_vector(m, by_uv ? (float3)(point->duvdx, 0) : point->dpdx),
                      transform_vector(m, by_uv ? (float3)(point->duvdy, 0) : point->dpdy)};
 #ifdef FEATURE_PROCEDURALS
-    if (step->mapping == MAPPING_SPHERICAL || step->mapping == MAPPING_CYLINDRICAL) {
+    if (step->mapping >= MAPPING_SPHERICAL && step->mapping < MAPPING_SOLID) {
         float3 at = unwrap(step->mapping, mapped.at);
         mapped.dx = unwrapped_step(step->mapping, at, unwrap(step->mapping, mapped.at + mapped.dx));
         mapped.dy = unwrapped_step(step->mapping, at, unwrap(step->mapping, mapped.at + mapped.dy));
@@ -73,7 +75,7 @@ INLINE float3 run_step(Heap heap, global const TextureStep *step, const TextureP
         return filter_image(heap, &image, mapped.at.xy, mapped.dx.xy, mapped.dy.xy).xyz;
     }
 #ifdef FEATURE_PROCEDURALS
-    if (step->kind >= TEXTURE_FBM)
+    if (step->kind >= TEXTURE_FBM && step->kind <= TEXTURE_MARBLE)
         return noise_pattern(heap, step, mapped.at, 0.25F * max1(length_squared(mapped.dx), length_squared(mapped.dy)));
 #endif
     float3 first = operand(step, 0, results), second = operand(step, 1, results), third = operand(step, 2, results);
@@ -86,6 +88,10 @@ INLINE float3 run_step(Heap heap, global const TextureStep *step, const TextureP
     case TEXTURE_CHECKERBOARD:
         return lerp3(first, second, checker(mapped.at, 0.75F * max3(abs3(mapped.dx), abs3(mapped.dy))));
     case TEXTURE_DOTS: return inside_dot(mapped.at.xy) ? first : second;
+    case TEXTURE_UV: return (float3)(mapped.at.x - round_down(mapped.at.x), mapped.at.y - round_down(mapped.at.y), 0);
+    case TEXTURE_LEGACY_ALPHA:
+        return first.x == 0 ? second : legacy_alpha(M_LN2_F * binary_log(max1(first.x, LEAST_LEGACY_ROUGHNESS)));
+    case TEXTURE_NONZERO: return first.x != 0 ? 1.0F : 0.0F;
 #endif
     case TEXTURE_SCALE: return first * second;
     default: return lerp3(first, second, third.x);

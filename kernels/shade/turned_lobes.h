@@ -3,7 +3,7 @@
 #ifndef KERNELS_SHADE_TURNED_LOBES_H
 #define KERNELS_SHADE_TURNED_LOBES_H
 
-#include "shade/lobes.h"
+#include "shade/legacy_lobes.h"
 #include "shade/phase.h"
 
 // Fujii's form, over Lambert's value. It keeps at most all light.
@@ -151,6 +151,10 @@ INLINE Response evaluate_any_lobe(const Lobe *lobe, float3 wo, float3 wi)
         return (Response){response.xyz * lobe->weight, response.w};
     }
 #endif
+#ifdef FEATURE_LEGACY
+    if (lobe_is_legacy(lobe))
+        return evaluate_legacy(lobe, wo, wi);
+#endif
 #ifdef FEATURE_SHADERS
     if (lobe->is_turned)
         return evaluate_turned(lobe, wo, wi);
@@ -165,6 +169,10 @@ INLINE LobeSample sample_any_lobe(const Lobe *lobe, float3 wo, float3 u)
         float3 wi = sample_hair(&lobe->hair, u);
         return (LobeSample){wi, 0, 1, wi.z < 0 ? RAY_TRANSMISSION : RAY_GLOSSY};
     }
+#endif
+#ifdef FEATURE_LEGACY
+    if (lobe->kind == LOBE_CLEARCOAT)
+        return sample_clearcoat(lobe->alpha.x, wo, u.xy);
 #endif
 #ifdef FEATURE_SHADERS
     if (lobe->is_turned)

@@ -24,6 +24,7 @@ enum {
     LIGHT_HIDDEN = 4,   // bounces may miss it, so light sampling alone must find it
     LIGHT_SHADOWLESS = 8,
     LIGHT_MAPPED = 16,
+    LIGHT_LEGACY = 32,     // a spot, a projection or a goniometric light as pbrt-v3 has it
     LIGHT_LAYER_SHIFT = 8, // from here on: its layer among the `lightgroups` passes
 };
 

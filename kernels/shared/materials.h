@@ -19,6 +19,7 @@ enum {
     MATERIAL_INTERFACE,
     MATERIAL_SHADER,
     MATERIAL_MEDIUM, // of a hit within one; it has no inputs
+    MATERIAL_LEGACY, // one of pbrt-v3's: see legacy.h
     MATERIAL_KINDS,
 };
 
