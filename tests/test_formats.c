@@ -119,7 +119,7 @@ static void what_is_unused_or_not_built_is_named_once(void **state)
 {
     static const char *const cases[][2] = {
         {"Shape \"sphere\" \"float raduis\" 2", "raduis"},
-        {"Shape \"cone\" \"float height\" 1", "cone"},
+        {"Shape \"cone\" \"float radius\" 0", "cone"},
         {"Material \"measured\"", "measured"},
         {"Option \"forcediffuse\" true", "forcediffuse"},
         {"Material \"interface\" AreaLightSource \"diffuse\" Shape \"disk\"", "no light"},

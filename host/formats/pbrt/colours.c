@@ -1,12 +1,17 @@
 // Turns parameters that give a colour or a spectrum into RGB in the film's space.
 #include "formats/pbrt/parser.h"
 
-static bool from_pairs(const double *numbers, size_t count, Place place, Spectrum *spectrum, Error *error)
+// In pbrt-v3 the first and the last value go on past their wavelengths.
+static bool from_pairs(Parser *parser, const double *numbers, size_t count, Place place, Spectrum *spectrum)
 {
     if (count < 4 || count % 2)
-        return FAIL_AT(error, place, "a spectrum needs two or more pairs of a wavelength and a value");
-    return sampled_spectrum(numbers, count / 2, spectrum) ||
-           FAIL_AT(error, place, "a spectrum's wavelengths must increase");
+        return FAIL_AT(parser->error, place, "a spectrum needs two or more pairs of a wavelength and a value");
+    if (!sampled_spectrum(numbers, count / 2, spectrum))
+        return FAIL_AT(parser->error, place, "a spectrum's wavelengths must increase");
+    for (int i = 0; parser->is_v3 && i < SPECTRUM_SAMPLES; ++i)
+        if (SHORTEST_WAVE + i < numbers[0] || SHORTEST_WAVE + i > numbers[count - 2])
+            spectrum->values[i] = (float)numbers[SHORTEST_WAVE + i < numbers[0] ? 1 : count - 1];
+    return true;
 }
 
 static bool read_spectrum_file(Parser *parser, const Parameter *parameter, Spectrum *spectrum)
@@ -22,8 +27,7 @@ static bool read_spectrum_file(Parser *parser, const Parameter *parameter, Spect
     start_lexer(&lexer, path, text, parser->error);
     while (lexer.next.kind != TOKEN_END && !parser_failed(parser))
         (void)APPEND(numbers, token_number(take_token(&lexer), "the spectrum", parser->error), parser->error);
-    bool done =
-        !parser_failed(parser) && from_pairs(numbers.items, numbers.count, (Place){path, 1}, spectrum, parser->error);
+    bool done = !parser_failed(parser) && from_pairs(parser, numbers.items, numbers.count, (Place){path, 1}, spectrum);
     free(numbers.items);
     free(text.bytes);
     return done;
@@ -41,7 +45,7 @@ bool parameter_spectrum(Parser *parser, const Parameter *parameter, Spectrum *sp
     if (parameter->type != TYPE_SPECTRUM)
         return false;
     if (!parameter->strings)
-        return from_pairs(parameter->numbers, parameter->count, parameter->place, spectrum, parser->error);
+        return from_pairs(parser, parameter->numbers, parameter->count, parameter->place, spectrum);
     return named_spectrum(parameter->strings[0], spectrum) || read_spectrum_file(parser, parameter, spectrum);
 }
 
@@ -57,7 +61,11 @@ Vec3 parameter_colour(Parser *parser, const Parameter *parameter, bool is_light)
     const double *numbers = parameter->numbers;
     Spectrum spectrum;
     if (parameter_spectrum(parser, parameter, &spectrum)) {
-        double scale = parameter->type == TYPE_BLACKBODY && parameter->count == 2 ? numbers[1] : 1; // pbrt-v3's
+        // pbrt-v3 gives a black body a scale, and brings no light to a luminance of 1.
+        bool is_legacy = parameter->type == TYPE_BLACKBODY ? parameter->count == 2 : parser->is_v3;
+        double scale = parameter->type == TYPE_BLACKBODY && is_legacy ? numbers[1] : 1;
+        if (is_light && is_legacy)
+            return vec_scale(radiance_colour(&spectrum, film), scale / flat_spectrum_luminance());
         return vec_scale((is_light ? light_colour : surface_colour)(&spectrum, film), scale);
     }
     bool is_grey = ANY_NUMBER >> parameter->type & 1;

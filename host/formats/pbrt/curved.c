@@ -120,7 +120,7 @@ static void get_creases(Parser *parser, Shape *shape)
 
 static void get_cage(Parser *parser, Shape *shape)
 {
-    ignore_parameters(&parser->parameters, "levels nlevels"); // the limit surface is what they approach
+    ignore_parameters(&parser->parameters, "levels nlevels scheme"); // the limit surface is what they approach
     if (shape->curved.form == FORM_CATMULL_CLARK && has_parameter(&parser->parameters, "filename")) {
         shape->mesh_file = get_required_path(parser, "filename");
         get_file_velocity(parser, shape);

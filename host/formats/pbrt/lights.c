@@ -12,7 +12,16 @@ static double get_target(Parser *parser, const char *name)
     return most(get_any_float(&parser->parameters, name, 0), 0);
 }
 
-static double get_scale(Parser *parser) { return get_float(&parser->parameters, "scale", 1, 0, FLT_MAX); }
+// pbrt-v3's scale is a colour, and it has counts of samples that change only the noise.
+static Vec3 get_scaled(Parser *parser, Vec3 colour)
+{
+    ignore_parameters(&parser->parameters, "samples nsamples");
+    const Parameter *given = find_parameter(&parser->parameters, "scale", ANY_COLOUR);
+    Vec3 scale = !given || ANY_NUMBER >> given->type & 1
+                     ? vec_splat(get_float(&parser->parameters, "scale", 1, 0, FLT_MAX))
+                     : get_light_colour(parser, "scale");
+    return (Vec3){colour.x * scale.x, colour.y * scale.y, colour.z * scale.z};
+}
 
 // `unit_amount` is the power or illuminance that a colour of 1 gives.
 static void scale_to_target(Parser *parser, const char *name, double unit_amount, SceneLight *light)
@@ -35,7 +44,9 @@ static void aim(Parser *parser, SceneLight *light)
 
 static void make_point(Parser *parser, SceneLight *light)
 {
-    light->to_world = compose(light->to_world, translation(get_triple(&parser->parameters, "from", vec_splat(0))));
+    // pbrt-v3 moves it along the world's axes.
+    Transform move = translation(get_triple(&parser->parameters, "from", vec_splat(0)));
+    light->to_world = parser->is_v3 ? compose(move, light->to_world) : compose(light->to_world, move);
     scale_to_target(parser, "power", 4 * M_PI, light);
 }
 
@@ -50,16 +61,22 @@ static void make_spot(Parser *parser, SceneLight *light)
 
 static void use_image(Parser *parser, const char *target, SceneLight *light)
 {
-    ImageRole role = light->kind == LIGHT_GONIOMETRIC ? IMAGE_DATA : IMAGE_LIGHT_COLOUR;
-    light->image = add_image(parser, get_required_path(parser, "filename"), role, ENCODING_SRGB, false);
+    const char *map = light->is_legacy ? get_string(&parser->parameters, "mapname", "") : NULL;
+    if (map && !*map)
+        return;
+    // pbrt-v3 takes the bytes of a light's image as they are.
+    bool is_linear = map && (has_extension(map, ".png") || has_extension(map, ".tga"));
+    ImageRole role = light->kind == LIGHT_GONIOMETRIC && !map ? IMAGE_DATA : IMAGE_LIGHT_COLOUR;
+    light->image = add_image(parser, get_required_path(parser, map ? "mapname" : "filename"), role,
+                             is_linear ? ENCODING_LINEAR : ENCODING_SRGB, false);
     light->target = get_target(parser, target);
 }
 
 static void make_projection(Parser *parser, SceneLight *light)
 {
     use_image(parser, "power", light);
-    light->outer_angle = get_float(&parser->parameters, "fov", 90, 1e-6, 179.999);
-    light->to_world = compose(light->to_world, scaling((Vec3){1, -1, 1}));
+    light->outer_angle = get_float(&parser->parameters, "fov", light->is_legacy ? 45 : 90, 1e-6, 179.999);
+    light->to_world = compose(light->to_world, scaling((Vec3){1, light->is_legacy ? 1 : -1, 1}));
 }
 
 static void make_goniometric(Parser *parser, SceneLight *light)
@@ -79,7 +96,7 @@ static void make_infinite(Parser *parser, SceneLight *light)
     if (has_parameter(&parser->parameters, "portal"))
         PARSE_WARNING(parser, "a portal is not supported: the light comes from all directions");
     ignore_parameters(&parser->parameters, "portal");
-    if (*get_string(&parser->parameters, "filename", "")) {
+    if (*get_string(&parser->parameters, light->is_legacy ? "mapname" : "filename", "")) {
         light->kind = LIGHT_MAP;
         use_image(parser, "illuminance", light);
     } else {
@@ -154,13 +171,15 @@ void read_light_source(Parser *parser)
     }
     SceneLight light = {
         .kind = LIGHT_POINT + (uint32_t)position, .to_world = current_transform(parser), .place = parser->place};
+    light.is_legacy = has_parameter(&parser->parameters, "mapname") ||
+                      (parser->is_v3 && !has_parameter(&parser->parameters, "filename"));
     const char *colour_name = light.kind >= LIGHT_DISTANT ? "L" : "I";
     // An image brings its own colour space.
     bool is_white = type_is(parser, "projection infinite") && has_parameter(&parser->parameters, "filename") &&
                     !has_parameter(&parser->parameters, colour_name);
     light.colour = light.kind == LIGHT_SHADER
                        ? vec_splat(1) // a guess, by which it is picked
-                       : vec_scale(is_white ? vec_splat(1) : get_light_colour(parser, colour_name), get_scale(parser));
+                       : get_scaled(parser, is_white ? vec_splat(1) : get_light_colour(parser, colour_name));
     light.group = get_light_group(parser);
     makers[position](parser, &light);
     get_shadows(parser, &light);
@@ -185,7 +204,7 @@ void read_area_light_source(Parser *parser)
         emission.texture =
             add_image_texture(parser, resolve_path(parser, image), IMAGE_LIGHT_COLOUR, ENCODING_SRGB, WRAP_CLAMP);
     bool is_white = *image && !has_parameter(&parser->parameters, "L");
-    emission.radiance = vec_scale(is_white ? vec_splat(1) : get_light_colour(parser, "L"), get_scale(parser));
+    emission.radiance = get_scaled(parser, is_white ? vec_splat(1) : get_light_colour(parser, "L"));
     emission.group = get_light_group(parser);
     emission.shadow_shader = get_shadow_shader(parser);
     warn_of_strangers(parser, emission.shadow_shader);

@@ -1,5 +1,5 @@
 // The directives that make and choose materials.
-#include "formats/pbrt/parser.h"
+#include "formats/pbrt/legacy.h"
 #include "scene/measured_media.h"
 
 #include <float.h>
@@ -16,7 +16,7 @@ static SceneMaterial grey_material(Place place)
         .place = place};
 }
 
-static uint32_t mention_material(Parser *parser, const char *text, bool defines)
+uint32_t mention_material(Parser *parser, const char *text, bool defines)
 {
     uint32_t fresh = (uint32_t)parser->scene->materials.count + 1;
     const Name *name = mention_name(&parser->materials, text, fresh, defines, parser->place, parser->error);
@@ -37,7 +37,7 @@ static Prefixed prefixed(const char *prefix, const char *name)
     return joined;
 }
 
-static Input get_albedo(Parser *parser, const char *name, double fallback)
+Input get_albedo(Parser *parser, const char *name, double fallback)
 {
     const Parameter *given = find_parameter(&parser->parameters, name, ANY_COLOUR | 1 << TYPE_TEXTURE);
     for (size_t i = 0; given && given->type == TYPE_RGB && i < given->count; ++i)
@@ -57,7 +57,7 @@ static void get_roughness(Parser *parser, const char *prefix, Material *material
 }
 
 // One index for all colours: RGB has no dispersion.
-static float get_eta_or(Parser *parser, const char *name, float fallback)
+float get_eta_or(Parser *parser, const char *name, float fallback)
 {
     const Parameter *parameter = find_parameter(&parser->parameters, name, ANY_COLOUR);
     if (!parameter)
@@ -85,10 +85,9 @@ static Input get_metal_index(Parser *parser, const char *name, const char *coppe
                  : get_colour_input(parser, name, scalar_input(0));
 }
 
-static void get_metal(Parser *parser, const char *prefix, double outside_eta, Material *material)
+void get_metal_indices(Parser *parser, const char *prefix, double outside_eta, Material *material)
 {
     Prefixed eta_name = prefixed(prefix, "eta"), k_name = prefixed(prefix, "k");
-    get_roughness(parser, prefix, material, INPUT_ROUGHNESS_U);
     if (has_parameter(&parser->parameters, "reflectance")) {
         if (has_parameter(&parser->parameters, eta_name.text) || has_parameter(&parser->parameters, k_name.text))
             PARSE_ERROR(parser, "a conductor takes either reflectance, or %s and %s", eta_name.text, k_name.text);
@@ -106,6 +105,12 @@ static void get_metal(Parser *parser, const char *prefix, double outside_eta, Ma
         material->inputs[INPUT_METAL_ETA] = constant_input(rgb_eta);
         material->inputs[INPUT_METAL_K] = constant_input(rgb_k);
     }
+}
+
+static void get_metal(Parser *parser, const char *prefix, double outside_eta, Material *material)
+{
+    get_roughness(parser, prefix, material, INPUT_ROUGHNESS_U);
+    get_metal_indices(parser, prefix, outside_eta, material);
 }
 
 static void get_coating(Parser *parser, const char *prefix, Material *material)
@@ -291,7 +296,7 @@ static void get_normal_bending(Parser *parser, Material *material)
             add_image_texture(parser, resolve_path(parser, map), IMAGE_DATA, ENCODING_LINEAR, WRAP_REPEAT));
 }
 
-static SceneMaterial make_material(Parser *parser)
+SceneMaterial make_material(Parser *parser)
 {
     // Both in the order of the MATERIAL_ kinds.
     static const char kinds[] = "diffuse diffusetransmission conductor dielectric thindielectric coateddiffuse "
@@ -310,11 +315,15 @@ static SceneMaterial make_material(Parser *parser)
                                                                 NULL,
                                                                 make_shader};
     SceneMaterial material = grey_material(parser->place);
+    if (make_legacy_material(parser, &material)) {
+        if (material.parameters.kind != MATERIAL_MIX)
+            get_normal_bending(parser, &material.parameters);
+        return material;
+    }
     int kind = !*parser->type || type_is(parser, "none") ? MATERIAL_INTERFACE : word_position(kinds, parser->type);
     if (kind >= 0)
         material.parameters.kind = (uint32_t)kind;
-    else if (type_is(parser, "measured matte plastic metal glass mirror substrate uber translucent "
-                             "disney fourier kdsubsurface"))
+    else if (type_is(parser, "measured"))
         warn_not_built(parser, "a grey diffuse material takes its place");
     else
         refuse_unknown_type(parser, kinds);
@@ -333,16 +342,27 @@ static void use_material(Parser *parser, SceneMaterial material)
 
 void add_default_material(Parser *parser) { use_material(parser, grey_material(parser->place)); }
 
+// In pbrt-v3 a later shape may change some, so they are kept.
+static void read_material_parameters(Parser *parser)
+{
+    if (parser->is_v3)
+        parser->parameters.first = take_parameters(parser->lexer, &parser->attributes, parser->state.space, NULL);
+    else
+        read_parameters(parser, TARGET_MATERIAL);
+}
+
 void read_material(Parser *parser)
 {
-    read_typed(parser, TARGET_MATERIAL);
+    parser->type = take_string(parser->lexer, &parser->scratch, parser->directive);
+    read_material_parameters(parser);
     use_material(parser, make_material(parser));
+    keep_recipe(parser, parser->state.material);
 }
 
 void read_make_named_material(Parser *parser)
 {
     const char *name = take_string(parser->lexer, &parser->scratch, "the material's name");
-    read_parameters(parser, TARGET_MATERIAL);
+    read_material_parameters(parser);
     if (!has_parameter(&parser->parameters, "type"))
         PARSE_ERROR(parser, "the material \"%s\" needs a \"string type\"", name);
     parser->type = get_string(&parser->parameters, "type", "");
@@ -351,6 +371,7 @@ void read_make_named_material(Parser *parser)
     uint32_t number = mention_material(parser, name, true);
     if (number)
         parser->scene->materials.items[number - 1] = material;
+    keep_recipe(parser, number);
 }
 
 void read_named_material(Parser *parser)

@@ -49,8 +49,8 @@ static void get_coefficients(Parser *parser, SceneMedium *medium)
 {
     medium->absorption = medium->scattering = vec_splat(1);
     const char *preset = get_string(&parser->parameters, "preset", "");
-    if (*preset)
-        get_measured_medium(parser, preset, &medium->absorption, &medium->scattering);
+    if (*preset || parser->is_v3)
+        get_measured_medium(parser, *preset ? preset : "Wholemilk", &medium->absorption, &medium->scattering);
     if (!type_is(parser, "rgbgrid")) {
         medium->absorption = get_coefficient(parser, "sigma_a", medium->absorption);
         medium->scattering = get_coefficient(parser, "sigma_s", medium->scattering);

@@ -18,7 +18,11 @@ Name *mention_name(Names *names, const char *text, uint32_t fresh, bool defines,
             return NULL;
         name = names->names.items + names->names.count - 1;
     }
-    if (defines && name->is_defined) {
+    if (defines && name->is_defined && names->depth) {
+        if (!APPEND(names->hidden, ((HiddenName){*name, (size_t)(name - names->names.items), *names->depth}), error))
+            return NULL;
+        name->number = fresh;
+    } else if (defines && name->is_defined) {
         set_error_at(error, place, "the %s \"%s\" is already defined, at %s:%d", names->kind, text, name->place.file,
                      name->place.line);
         return NULL;
@@ -28,6 +32,18 @@ Name *mention_name(Names *names, const char *text, uint32_t fresh, bool defines,
         name->place = place;
     }
     return name;
+}
+
+void leave_block(Names *names, bool ends_definitions)
+{
+    for (size_t i = names->hidden.count; i-- && names->hidden.items[i].depth > *names->depth;) {
+        HiddenName *hidden = names->hidden.items + i;
+        hidden->depth = *names->depth;
+        if (ends_definitions) {
+            names->names.items[hidden->position] = hidden->name;
+            names->hidden.count = i;
+        }
+    }
 }
 
 bool check_all_defined(const Names *names, Error *error)
@@ -43,5 +59,6 @@ void free_names(Names *names)
 {
     table_free(&names->positions);
     free(names->names.items);
+    free(names->hidden.items);
     pool_free(&names->texts);
 }

@@ -12,18 +12,30 @@ typedef struct {
     Place place; // of the definition, or until then of the first use
 } Name;
 
+// A definition that a later one hides until its block ends.
+typedef struct {
+    Name name;
+    size_t position, depth;
+} HiddenName;
+
 typedef struct {
     const char *kind; // for messages
     Table positions;
     ARRAY(Name) names;
     Pool texts;
+    const size_t *depth; // of the open blocks, if a name may be defined again
+    ARRAY(HiddenName) hidden;
 } Names;
 
 // NULL if it has not come up yet.
 Name *find_name(const Names *names, const char *text);
 
-// Finds a name, or adds it with the number `fresh`. Gives NULL on failure, which includes defining it twice.
+// Finds a name, or adds it with the number `fresh`. So does a second definition, where that is allowed.
+// Gives NULL on failure.
 Name *mention_name(Names *names, const char *text, uint32_t fresh, bool defines, Place place, Error *error);
+
+// After the depth has dropped. Definitions of that block end with it, or else count as the outer block's.
+void leave_block(Names *names, bool ends_definitions);
 
 bool check_all_defined(const Names *names, Error *error);
 void free_names(Names *names);

@@ -2,6 +2,7 @@
 #include "formats/pbrt/parser.h"
 
 #include "formats/assets.h"
+#include "formats/pbrt/legacy.h"
 #include "formats/pbrt/pbrt.h"
 #include "scene/finish.h"
 
@@ -90,15 +91,13 @@ static void read_world_begin(Parser *parser)
 {
     parser->in_world = true;
     settle_camera(parser);
+    settle_legacy_settings(parser);
     parser->state.active_key = 0;
     read_identity(parser);
     name_coordinate_system(parser, "world", parser->state.transform);
     if (!parser->has_film)
         parser->scene->space = *parser->state.space;
 }
-
-// pbrt-v3 ends its scenes with this.
-static void read_world_end(Parser *parser) { (void)parser; }
 
 typedef enum { ANYWHERE, BEFORE_WORLD, IN_WORLD } Scope;
 
@@ -231,6 +230,7 @@ static void free_parser(Parser *parser)
     table_free(&parser->coordinate_system_names);
     table_free(&parser->image_keys);
     table_free(&parser->shader_paths);
+    free_legacy(&parser->legacy);
     free_names(&parser->materials);
     free_names(&parser->objects);
     free_names(&parser->media);
@@ -258,6 +258,7 @@ bool read_pbrt(const char *path, Scene *scene, Warnings *warnings, Error *error)
                      .media.kind = "medium",
                      .float_textures.kind = "float texture",
                      .spectrum_textures.kind = "spectrum texture"};
+    parser.is_v3 = ends_with_world_end(text); // unless its Film says otherwise
     read_identity(&parser);
     add_default_material(&parser);
     read_directives(&parser, name, text);

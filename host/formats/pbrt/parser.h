@@ -2,6 +2,7 @@
 #ifndef TESSERA_FORMATS_PBRT_PARSER_H
 #define TESSERA_FORMATS_PBRT_PARSER_H
 
+#include "formats/fourier.h"
 #include "formats/pbrt/names.h"
 #include "formats/pbrt/parameters.h"
 #include "formats/volume_file.h"
@@ -43,6 +44,21 @@ typedef struct {
 } SavedState;
 
 typedef struct {
+    const char *type;
+    Parameter *parameters;
+} Recipe;
+
+// What only pbrt-v3's statements need kept: see legacy.h.
+typedef struct {
+    bool has_plain_gaussian; // whose radius depends on the version
+    double pixel_bounds[4];  // an Integrator's, if `bounds_place` has a file
+    Place bounds_place;
+    ARRAY(Recipe) recipes;
+    ARRAY(FourierFit) fits;
+    Table recipe_numbers, fit_paths; // by the material's number, and by the file's path
+} Legacy;
+
+typedef struct {
     Scene *scene;
     Warnings *warnings;
     Error *error;
@@ -67,6 +83,8 @@ typedef struct {
     Table coordinate_system_names, image_keys, shader_paths, volume_paths;
     Names materials, objects, media, float_textures, spectrum_textures;
     Pool attributes;
+    bool is_v3;
+    Legacy legacy;
 } Parser;
 
 #define PARSE_ERROR(parser, ...) set_error_at((parser)->error, (parser)->place, __VA_ARGS__)

@@ -1,5 +1,5 @@
 // Directives that say how to render: camera, film, filter, sampler and integrator.
-#include "formats/pbrt/parser.h"
+#include "formats/pbrt/legacy.h"
 #include "scene/motion.h"
 
 #include <float.h>
@@ -67,12 +67,15 @@ void read_camera(Parser *parser)
 
     if (type_is(parser, "perspective")) {
         camera.field_of_view = get_float(parameters, "fov", camera.field_of_view, 1e-6, 179.999);
+        double half = get_float(parameters, "halffov", 0, -FLT_MAX, 89.999);
+        camera.field_of_view = half > 0 ? most(2 * half, 1e-6) : camera.field_of_view;
     } else if (type_is(parser, "orthographic")) {
         camera.kind = CAMERA_ORTHOGRAPHIC;
-    } else if (type_is(parser, "spherical")) {
-        camera.kind = CAMERA_EQUAL_AREA + get_choice(parameters, "mapping", "equalarea equirectangular", 0);
+    } else if (type_is(parser, "spherical environment")) {
+        camera.kind = CAMERA_EQUAL_AREA +
+                      get_choice(parameters, "mapping", "equalarea equirectangular", type_is(parser, "environment"));
         camera.lens_radius = 0;
-    } else if (type_is(parser, "realistic environment")) {
+    } else if (type_is(parser, "realistic")) {
         camera.field_of_view = 40;
         warn_not_built(parser, "a perspective camera with a 40 degree view takes its place");
     } else {
@@ -81,20 +84,28 @@ void read_camera(Parser *parser)
     parser->scene->camera = camera;
 }
 
+void set_crop(Parser *parser, const double bounds[4], bool is_window, Place place)
+{
+    Settings *settings = &parser->scene->settings;
+    for (size_t axis = 0; axis < 2; ++axis) {
+        double size = is_window ? 1 : axis ? settings->height : settings->width, *ends = settings->crop + 2 * axis;
+        ends[0] = most(ends[0], least(bounds[2 * axis], bounds[2 * axis + 1]) / size);
+        ends[1] = least(ends[1], most(bounds[2 * axis], bounds[2 * axis + 1]) / size);
+    }
+    uint32_t pixels[4];
+    crop_pixels(settings, pixels);
+    if (pixels[0] >= pixels[1] || pixels[2] >= pixels[3])
+        set_error_at(parser->error, place, "%s holds no pixel of the image", is_window ? "cropwindow" : "pixelbounds");
+}
+
 static void get_crop(Parser *parser, Settings *settings)
 {
     const Parameter *bounds = find_counted(&parser->parameters, "pixelbounds", ANY_NUMBER, 4);
     const Parameter *window = find_counted(&parser->parameters, "cropwindow", ANY_NUMBER, 4);
     const Parameter *crop = window ? window : bounds;
-    for (size_t axis = 0; crop && axis < 2; ++axis) {
-        double size = window ? 1 : axis ? settings->height : settings->width;
-        settings->crop[2 * axis] = least(crop->numbers[2 * axis], crop->numbers[2 * axis + 1]) / size;
-        settings->crop[2 * axis + 1] = most(crop->numbers[2 * axis], crop->numbers[2 * axis + 1]) / size;
-    }
-    uint32_t pixels[4];
-    crop_pixels(settings, pixels);
-    if (crop && (pixels[0] == pixels[1] || pixels[2] == pixels[3]))
-        set_error_at(parser->error, crop->place, "%s holds no pixel of the image", crop->name);
+    memcpy(settings->crop, default_settings().crop, sizeof settings->crop);
+    if (crop)
+        set_crop(parser, crop->numbers, window != NULL, crop->place);
 }
 
 void read_film(Parser *parser)
@@ -109,11 +120,13 @@ void read_film(Parser *parser)
         PARSE_ERROR(parser, "%u x %u is more than the limit of %d pixels", settings->width, settings->height,
                     MAX_IMAGE_PIXELS);
     get_crop(parser, settings);
-    settings->iso = get_float(parameters, "iso", 100, 1e-6, 1e12);
+    double scale = get_float(parameters, "scale", 1, 1e-8, 1e10);
+    settings->iso = get_float(parameters, "iso", 100 * scale, 1e-6, 1e12);
     settings->white_temperature = get_float(parameters, "whitebalance", 0, 0, 1e6);
     if (settings->white_temperature > 0 && settings->white_temperature < 1000)
         PARSE_ERROR(parser, "whitebalance must be 0, or at least 1000 kelvin");
-    settings->max_component = get_float(parameters, "maxcomponentvalue", 0, 0, FLT_MAX);
+    settings->max_component = get_float(parameters, "maxcomponentvalue",
+                                        scale * get_float(parameters, "maxsampleluminance", 0, 0, FLT_MAX), 0, FLT_MAX);
     const char *output = get_string(parameters, "filename", ""), *sensor = get_string(parameters, "sensor", "cie1931");
     scene->output = *output ? pool_text(&scene->texts, output, strlen(output), parser->error) : NULL;
     if (strcmp(sensor, "cie1931") != 0) {
@@ -123,6 +136,7 @@ void read_film(Parser *parser)
     ignore_parameters(parameters, "diagonal savefp16");
     scene->space = *parser->state.space;
     parser->has_film = true;
+    parser->is_v3 = type_is(parser, "image");
     if (type_is(parser, "gbuffer spectral"))
         warn_not_built(parser, "an RGB film takes its place");
     else if (!type_is(parser, "rgb image"))
@@ -143,10 +157,16 @@ void read_pixel_filter(Parser *parser)
         return;
     }
     Filter filter = make_filter((FilterKind)kind, widths[kind]);
-    filter.radius[0] = get_float(parameters, "xradius", filter.radius[0], 0, MAX_FILTER_WIDTH / 2.0);
-    filter.radius[1] = get_float(parameters, "yradius", filter.radius[1], 0, MAX_FILTER_WIDTH / 2.0);
+    // What pbrt-v3 calls a width is a radius too.
+    bool has_width = has_parameter(parameters, "xwidth") || has_parameter(parameters, "ywidth");
+    double usual = has_width && kind == FILTER_GAUSSIAN ? 2 : filter.radius[0];
+    filter.radius[0] = get_float(parameters, has_width ? "xwidth" : "xradius", usual, 0, MAX_FILTER_WIDTH / 2.0);
+    filter.radius[1] = get_float(parameters, has_width ? "ywidth" : "yradius", usual, 0, MAX_FILTER_WIDTH / 2.0);
+    parser->legacy.has_plain_gaussian = kind == FILTER_GAUSSIAN && !has_width &&
+                                        !has_parameter(parameters, "xradius") && !has_parameter(parameters, "yradius");
     if (kind == FILTER_GAUSSIAN) {
-        filter.sigma = get_float(parameters, "sigma", 0.5, 1e-3, MAX_FILTER_WIDTH);
+        filter.sigma = get_float(parameters, "sigma", sqrt(0.5 / get_float(parameters, "alpha", 2, 1e-3, 1e5)), 1e-3,
+                                 MAX_FILTER_WIDTH);
     } else if (kind == FILTER_MITCHELL) {
         filter.b = get_float(parameters, "B", filter.b, -10, 10);
         filter.c = get_float(parameters, "C", filter.c, -10, 10);
@@ -167,9 +187,10 @@ void read_sampler(Parser *parser)
     if (type_is(parser, "stratified"))
         samples = get_integer(parameters, "xsamples", 4, 1, 1024) * get_integer(parameters, "ysamples", 4, 1, 1024);
     parser->scene->settings.samples =
-        get_integer(parameters, "pixelsamples", type_is(parser, "independent") ? 4 : samples, 1, MAX_SAMPLES);
+        get_integer(parameters, "pixelsamples", type_is(parser, "independent random") ? 4 : samples, 1, MAX_SAMPLES);
     get_seed(parser);
-    ignore_parameters(parameters, "randomization jitter");
+    parser->scene->settings.has_jitter &= !get_bool(parameters, "samplepixelcenter", false);
+    ignore_parameters(parameters, "randomization jitter dimensions");
     if (!type_is(parser, known))
         refuse_unknown_type(parser, known);
 }
@@ -213,7 +234,14 @@ void read_integrator(Parser *parser)
     settings->is_transparent = get_bool(parameters, "transparent", false);
     if (get_bool(parameters, "regularize", false))
         PARSE_WARNING(parser, "regularize is not supported: glossy surfaces keep their roughness");
-    ignore_parameters(parameters, "lightsampler");
+    // These steer other ways to the same picture.
+    ignore_parameters(parameters, "lightsampler lightsamplestrategy strategy rrthreshold iterations numiterations "
+                                  "photonsperiteration imagewritefrequency radius bootstrapsamples chains "
+                                  "mutationsperpixel largestepprobability sigma");
+    const Parameter *bounds = find_counted(parameters, "pixelbounds", ANY_NUMBER, 4);
+    parser->legacy.bounds_place = bounds ? bounds->place : (Place){0};
+    if (bounds)
+        memcpy(parser->legacy.pixel_bounds, bounds->numbers, sizeof parser->legacy.pixel_bounds);
     settings->raster = get_raster_settings(parameters);
     settings->has_jitter = get_bool(parameters, "jitter", settings->has_jitter);
     settings->engine = ENGINE_PBRRAYTRACE;

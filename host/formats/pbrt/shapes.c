@@ -1,5 +1,5 @@
 // The Shape directive.
-#include "formats/pbrt/parser.h"
+#include "formats/pbrt/legacy.h"
 
 #include <float.h>
 #include <string.h>
@@ -125,15 +125,19 @@ void get_matte(Parser *parser, const char **name, bool *is_holdout)
 static bool get_geometry(Parser *parser, Shape *shape)
 {
     int quadric = word_position("sphere cylinder disk", parser->type);
-    if (quadric >= 0) {
-        shape->kind = (uint32_t)quadric;
-        if (get_quadric(parser, shape))
+    if (quadric >= 0 || type_is(parser, "cone paraboloid hyperboloid")) {
+        shape->kind = quadric >= 0 ? (uint32_t)quadric : SHAPE_MESH;
+        if ((quadric >= 0 ? get_quadric : get_swept_shape)(parser, shape))
             return true;
         PARSE_WARNING(parser, "a %s with no area, or with a transform that flattens space, is left out", parser->type);
         return false;
     }
     if (type_is(parser, "trianglemesh bilinearmesh")) {
         get_mesh(parser, type_is(parser, "bilinearmesh") ? 4 : 3, shape);
+        return true;
+    }
+    if (type_is(parser, "heightfield")) {
+        get_height_field(parser, &shape->mesh);
         return true;
     }
     if (type_is(parser, "subdivision loopsubdiv nurbs")) {
@@ -147,7 +151,7 @@ static bool get_geometry(Parser *parser, Shape *shape)
     }
     if (type_is(parser, "curve curves points"))
         return get_strands(parser, shape);
-    if (type_is(parser, "mesh cone paraboloid hyperboloid heightfield"))
+    if (type_is(parser, "mesh"))
         warn_not_built(parser, "it is left out");
     else
         refuse_unknown_type(parser, "trianglemesh plymesh bilinearmesh sphere cylinder disk");
@@ -170,11 +174,14 @@ void read_shape(Parser *parser)
                    .place = parser->place};
     shape.alpha = get_scalar_input(parser, "alpha", scalar_input(1));
     shape.visible_to = get_visibility(parser);
+    get_legacy_alpha(parser, &shape);
     get_dicing(parser, &shape);
     get_matte(parser, &shape.name, &shape.is_holdout);
     // The first is for Ptex, and the second only guides pbrt's sampling.
     ignore_parameters(&parser->parameters, "faceIndices emissionfilename");
     bool is_drawn = get_geometry(parser, &shape);
+    if (is_drawn && parser->is_v3)
+        override_material(parser, &shape);
     if (is_drawn)
         get_attributes(parser, &shape);
     if (is_drawn)

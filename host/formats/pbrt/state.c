@@ -1,5 +1,5 @@
 // Directives that change the graphics state: transforms, blocks and objects.
-#include "formats/pbrt/parser.h"
+#include "formats/pbrt/legacy.h"
 
 #include <string.h>
 
@@ -145,7 +145,10 @@ void read_block_end(Parser *parser)
     if ((strcmp(saved->opener, "ObjectBegin") == 0) != (strcmp(parser->directive, "ObjectEnd") == 0))
         PARSE_ERROR(parser, "%s cannot end the %s at %s:%d", parser->directive, saved->opener, saved->place.file,
                     saved->place.line);
-    parser->state = saved->state;
+    if (parser->is_v3)
+        end_legacy_block(parser, &saved->state);
+    else
+        parser->state = saved->state;
 }
 
 static uint32_t mention_object(Parser *parser, bool defines)

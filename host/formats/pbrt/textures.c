@@ -1,5 +1,5 @@
 // The Texture directive, and parameters that may be a constant or a texture.
-#include "formats/pbrt/parser.h"
+#include "formats/pbrt/legacy.h"
 
 #include "base/system.h"
 
@@ -48,6 +48,13 @@ Input get_colour_input(Parser *parser, const char *name, Input fallback)
         return fallback;
     return parameter->type == TYPE_TEXTURE ? named_input(parser, parameter, true)
                                            : constant_input(parameter_colour(parser, parameter, false));
+}
+
+Input add_step(Parser *parser, uint32_t kind, Input first, Input second)
+{
+    SceneTexture texture = {.step = {.kind = kind, .as.operands = {first, second}}, .place = parser->place};
+    return texture_input(
+        APPEND(parser->scene->textures, texture, parser->error) ? (uint32_t)parser->scene->textures.count : 0);
 }
 
 // Adds the files of a UDIM set that exist, or the one file. Returns the first one's number and their count.
@@ -114,6 +121,11 @@ uint32_t add_image_texture(Parser *parser, const char *path, ImageRole role, flo
 
 static float get_encoding(Parser *parser)
 {
+    const Parameter *switched = find_counted(&parser->parameters, "gamma", ANY_NUMBER | 1 << TYPE_BOOL, 1);
+    if (switched && switched->type == TYPE_BOOL)
+        return switched->numbers[0] != 0 ? ENCODING_SRGB : ENCODING_LINEAR;
+    if (switched)
+        PARSE_WARNING(parser, "gamma is true or false; a number has no effect");
     const char *name = get_string(&parser->parameters, "encoding", "sRGB"), *end = name;
     if (word_position("sRGB srgb", name) >= 0)
         return ENCODING_SRGB;
@@ -130,13 +142,16 @@ static ImageParameters get_image_parameters(Parser *parser, bool is_colour)
 {
     Parameters *parameters = &parser->parameters;
     const char *path = get_required_path(parser, "filename");
-    ImageParameters image =
-        find_images(parser, path, is_colour ? IMAGE_SURFACE_COLOUR : IMAGE_DATA, get_encoding(parser), true);
+    ImageRole role = is_colour ? IMAGE_SURFACE_COLOUR : parser->is_v3 ? IMAGE_LUMINANCE : IMAGE_DATA;
+    ImageParameters image = find_images(parser, path, role, get_encoding(parser), true);
+    uint32_t lookup = get_bool(parameters, "trilinear", false) ? LOOKUP_TRILINEAR
+                      : parser->is_v3                          ? LOOKUP_ANISOTROPIC
+                                                               : LOOKUP_BILINEAR;
     image.wrap = get_choice(parameters, "wrap", "repeat clamp black octahedralsphere", WRAP_REPEAT);
     image.wrap = image.udim_count ? WRAP_CLAMP : image.wrap;
-    image.lookup = (uint32_t)smaller(
-        get_choice(parameters, "filter", "point bilinear trilinear ewa EWA", LOOKUP_BILINEAR), LOOKUP_ANISOTROPIC);
-    image.is_scalar = !is_colour;
+    image.lookup = (uint32_t)smaller(get_choice(parameters, "filter", "point bilinear trilinear ewa EWA", lookup),
+                                     LOOKUP_ANISOTROPIC);
+    image.is_scalar = role == IMAGE_DATA;
     image.is_inverted = get_bool(parameters, "invert", false);
     image.scale = (float)get_any_float(parameters, "scale", 1);
     image.max_anisotropy = (float)most(get_any_float(parameters, "maxanisotropy", 8), 1);
@@ -151,10 +166,11 @@ static Transform world_to_texture(Parser *parser)
     return inverse;
 }
 
+// pbrt-v3 applies the transform the wrong way round, and scenes are made to suit.
 static void map_solid(Parser *parser, SceneTexture *texture)
 {
     texture->step.mapping = MAPPING_SOLID;
-    texture->to_texture = world_to_texture(parser);
+    texture->to_texture = parser->is_v3 ? current_transform(parser) : world_to_texture(parser);
 }
 
 static void map_flat(Parser *parser, SceneTexture *texture)
@@ -162,7 +178,10 @@ static void map_flat(Parser *parser, SceneTexture *texture)
     Parameters *parameters = &parser->parameters;
     uint32_t mapping = texture->step.mapping =
         get_choice(parameters, "mapping", "uv planar spherical cylindrical", MAPPING_UV);
-    texture->to_texture = mapping == MAPPING_UV ? identity_transform() : world_to_texture(parser);
+    bool follows_transform = parser->is_v3 ? mapping > MAPPING_PLANAR : mapping != MAPPING_UV;
+    texture->to_texture = follows_transform ? world_to_texture(parser) : identity_transform();
+    if (parser->is_v3 && mapping == MAPPING_CYLINDRICAL)
+        texture->step.mapping = MAPPING_LEGACY_CYLINDRICAL;
     if (mapping > MAPPING_PLANAR)
         return;
     Vec3 s = mapping == MAPPING_UV ? (Vec3){get_any_float(parameters, "uscale", 1), 0, 0}
@@ -196,7 +215,11 @@ static void get_blend(Parser *parser, SceneTexture *texture, bool is_colour)
     Input (*get)(Parser *, const char *, Input) = is_colour ? get_colour_input : get_scalar_input;
     Input *operands = texture->step.as.operands, zero = scalar_input(0), one = scalar_input(1);
     uint32_t kind = texture->step.kind;
-    if (kind == TEXTURE_SCALE) {
+    if (kind == TEXTURE_SCALE &&
+        (has_parameter(&parser->parameters, "tex1") || has_parameter(&parser->parameters, "tex2"))) {
+        operands[0] = get(parser, "tex1", one);
+        operands[1] = get(parser, "tex2", one);
+    } else if (kind == TEXTURE_SCALE) {
         operands[0] = get(parser, "tex", one);
         operands[1] = get_scalar_input(parser, "scale", one);
     } else if (kind == TEXTURE_BILERP) {
@@ -211,6 +234,8 @@ static void get_blend(Parser *parser, SceneTexture *texture, bool is_colour)
         operands[0] = get(parser, "tex1", kind == TEXTURE_CHECKERBOARD ? one : zero);
         operands[1] = get(parser, "tex2", kind == TEXTURE_CHECKERBOARD ? zero : one);
     }
+    if (kind == TEXTURE_CHECKERBOARD)
+        ignore_parameters(&parser->parameters, "aamode"); // the pixel's samples smooth it either way
     if (kind == TEXTURE_MIX)
         operands[2] = get_scalar_input(parser, "amount", scalar_input(0.5));
     if (kind == TEXTURE_DIRECTION_MIX) {
@@ -226,11 +251,12 @@ static void get_blend(Parser *parser, SceneTexture *texture, bool is_colour)
 
 static SceneTexture make_texture(Parser *parser, bool is_colour)
 {
+    // In the order of the TEXTURE_ kinds, then one that is none.
     static const char kinds[] =
-        "imagemap scale mix directionmix bilerp checkerboard dots fbm wrinkled windy marble constant";
+        "imagemap scale mix directionmix bilerp checkerboard dots uv fbm wrinkled windy marble constant";
     int kind = word_position(kinds, parser->type);
     SceneTexture texture = {.step.kind = (uint32_t)kind, .place = parser->place};
-    if (type_is(parser, "constant ptex uv")) {
+    if (type_is(parser, "constant ptex")) {
         Input value =
             (is_colour ? get_colour_input : get_scalar_input)(parser, "value", scalar_input(kind < 0 ? 0.5 : 1));
         texture.step = (TextureStep){.kind = TEXTURE_SCALE, .as.operands = {value, scalar_input(1)}};
@@ -240,6 +266,8 @@ static SceneTexture make_texture(Parser *parser, bool is_colour)
         refuse_unknown_type(parser, kinds);
     } else if (kind == TEXTURE_IMAGE) {
         texture.step.as.image = get_image_parameters(parser, is_colour);
+        map_flat(parser, &texture);
+    } else if (kind == TEXTURE_UV) {
         map_flat(parser, &texture);
     } else if (kind >= TEXTURE_FBM) {
         get_noise(parser, &texture);
