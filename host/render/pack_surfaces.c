@@ -96,7 +96,8 @@ static Address pack_material(Packer *packer, uint32_t number)
     return packer->materials[number] = heap_store(packer->heap, &material, sizeof material, packer->error);
 }
 
-// Directions as four 16-bit fractions.
+// Directions as four 16-bit fractions. An uneven scale leaves them uneven lengths, as far as those bits allow, so that
+// they blend as an instance's do.
 static Address pack_directions(Packer *packer, const float *directions, size_t count, Transform transform)
 {
     Address address =
@@ -104,9 +105,14 @@ static Address pack_directions(Packer *packer, const float *directions, size_t c
     if (!address)
         return 0;
     int16_t *packed = heap_at(packer->heap, address);
+    double longest = 0;
+    for (int k = 0; k < 3 && uniform_scale(&transform) == 0; ++k)
+        longest = hypot(longest, vec_length(transform_column(&transform, k)));
 #pragma omp parallel for if (count > 16384)
     for (size_t i = 0; i < count; ++i) {
-        Vec3 direction = vec_scale(vec_unit(transform_vector(&transform, vec_load(directions + 3 * i))), INT16_MAX);
+        Vec3 direction = transform_vector(&transform, vec_unit(vec_load(directions + 3 * i)));
+        double length = longest > 0 ? clamp(vec_length(direction) / longest, 1.0 / 32, 1) : 1;
+        direction = vec_scale(vec_unit(direction), length * INT16_MAX);
         packed[4 * i] = (int16_t)lrint(direction.x);
         packed[4 * i + 1] = (int16_t)lrint(direction.y);
         packed[4 * i + 2] = (int16_t)lrint(direction.z);
@@ -166,6 +172,7 @@ static Surface make_surface(Packer *packer, uint32_t index, bool wants_uv)
                     (surface.alpha_texture || surface.alpha < 1 ? SURFACE_SEE_THROUGH : 0) |
                     (shape->emission.is_on ? SURFACE_EMITS : 0) | (shape->is_holdout ? SURFACE_IS_HOLDOUT : 0) |
                     (shape_is_unsampled(shape) ? SURFACE_IS_UNSAMPLED : 0) | (needs_uv ? SURFACE_NEEDS_UV : 0);
+    surface.flags |= determinant(&shape->to_world) < 0 ? SURFACE_IS_MIRRORED : 0;
     if (packer->settings->passes >> PASS_CRYPTOMATTE & 1) {
         char made[MADE_NAME_SIZE];
         surface.matte_ids[MATTE_OBJECT] = matte_id(shape_name(packer->scene, index, made));

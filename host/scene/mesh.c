@@ -76,6 +76,26 @@ static Vec3 doubled_area(const Mesh *mesh, uint32_t a, uint32_t b, uint32_t c)
     return vec_cross(vec_sub(mesh_position(mesh, b), origin), vec_sub(mesh_position(mesh, c), origin));
 }
 
+bool face_has_normal(const Mesh *mesh, uint32_t face)
+{
+    static const uint32_t around[2][4] = {{0, 1, 2, 0}, {0, 1, 3, 2}};
+    for (size_t key = 0; key <= mesh->later_keys; ++key) {
+        Vec3 corners[4];
+        for (int k = 0; k < 4; ++k) {
+            size_t vertex = mesh_vertex(mesh, face, around[mesh->face_size == 4][k]);
+            if (mesh->normals && vec_length(vec_load(mesh->normals + 3 * vertex)) > 0)
+                return true;
+            corners[k] = vec_load(mesh->positions + 3 * (key * mesh->vertex_count + vertex));
+        }
+        for (int k = 0; k < 4; ++k) {
+            Vec3 next = vec_sub(corners[(k + 1) % 4], corners[k]), last = vec_sub(corners[(k + 3) % 4], corners[k]);
+            if (vec_length(vec_cross(next, last)) > 1e-7 * vec_length(next) * vec_length(last))
+                return true;
+        }
+    }
+    return false;
+}
+
 static bool turns_left(const Mesh *mesh, Vec3 normal, uint32_t a, uint32_t b, uint32_t c)
 {
     return vec_dot(doubled_area(mesh, a, b, c), normal) > 0;

@@ -33,6 +33,9 @@ static inline Vec3 mesh_position(const Mesh *mesh, uint32_t vertex)
     return vec_load(mesh->positions + 3 * (size_t)vertex);
 }
 
+// Whether a face has an area at any key, or else a normal at any vertex.
+bool face_has_normal(const Mesh *mesh, uint32_t face);
+
 // Turns patches into triangles, which trace and light better, if that changes neither shape nor uvs.
 // Those of a deforming mesh always become triangles.
 bool simplify_patches(Mesh *mesh, Error *error);

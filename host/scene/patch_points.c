@@ -295,7 +295,7 @@ static PatchPoint evaluate(PatchReader *reader, uint32_t patch, double u, double
     else if (set->breaks[0].count)
         point_on_lattice(set, patch, u, v, key, detail, &point);
     else
-        point_on_mesh(&set->shape->mesh, patch, u, v, key, detail, &point);
+        point_on_mesh(&set->shape->mesh, set->patches[patch].face, u, v, key, detail, &point);
     return point;
 }
 

@@ -46,12 +46,15 @@ static bool patch_mesh(PatchSet *set, const Mesh *mesh, Error *error)
     }
     free(path);
     bool done = error->status == STATUS_OK && allocate_patches(set, mesh->face_count, error);
+    set->count = 0;
     for (uint32_t face = 0; done && face < mesh->face_count; ++face) {
-        uint32_t vertices[4];
-        set->patches[face].face = face;
-        patch_vertices(set, face, vertices);
+        if (!face_has_normal(mesh, face)) // there is no way to displace it
+            continue;
+        uint32_t vertices[4], patch = (uint32_t)set->count++;
+        set->patches[patch].face = face;
+        patch_vertices(set, patch, vertices);
         for (int k = 0; k < 4; ++k)
-            set->patches[face].corners[k] = welded[vertices[k]];
+            set->patches[patch].corners[k] = welded[vertices[k]];
     }
     set->corner_count = (uint32_t)places.count;
     table_free(&places);

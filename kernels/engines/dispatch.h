@@ -74,7 +74,7 @@ INLINE bool wants_fog(Tracer tracer, const Path *path)
 INLINE void mend_silhouette(SurfacePoint *point, float3 direction)
 {
     float side = -dot3(point->face_normal, direction);
-    point->normal = times_sign3(turned_to_viewer(times_sign3(point->normal, side), -direction), side);
+    point->normal = times_sign3(turned_to_viewer(times_sign3(point->normal, side), 0, -direction), side);
 }
 
 // The material's ShaderUse, or 0 if there is nothing to run.

@@ -6,6 +6,7 @@
 #include "engines/body_walk.h"
 #include "shade/legacy_material.h"
 #include "shade/shader_bsdf.h"
+#include "shade/terminator.h"
 #include "shadows/lookup.h"
 
 // A path at a surface. The steps of scattering fill it in, one after the other.
@@ -93,7 +94,7 @@ INLINE void shade_material(Tracer tracer, Vertex *vertex, Address material, floa
     global const Material *resolved =
         material_at(heap, resolve_mix(heap, &vertex->path, vertex->path.depth,
                                       material ? material : point->surface->material, &at, &tint));
-    set_frame(vertex, shading_frame(heap, resolved, point, &at, -direction, side));
+    set_frame(vertex, shading_frame(heap, resolved, point, &at, vertex->ray, vertex->hit.instance, side));
     MaterialView view = {heap, resolved, &at, vertex->wo.z, side < 0};
 #ifdef FEATURE_LEGACY
     if (resolved->kind == MATERIAL_LEGACY)
@@ -246,18 +247,23 @@ INLINE bool leaks(const Vertex *vertex, float3 wi, float3 direction)
     return wi.z * dot3(direction, vertex->viewer_side) <= 0;
 }
 
+// By the surface's own normal, before any map bends it.
+INLINE bool is_above_normal(const Vertex *vertex, float3 direction)
+{
+    return dot3(direction, vertex->point.normal) * dot3(vertex->viewer_side, vertex->point.face_normal) > 0;
+}
+
 INLINE uint shadow_queue(const Vertex *vertex)
 {
     return HAS_SHADOW_MAPS && vertex->light_flags & LIGHT_MAPPED ? QUEUE_LOOKUP : QUEUE_SHADOW;
 }
 
 // A light that shaders worked out has its shadow already.
-INLINE void aim_at_map(Tracer tracer, const Vertex *vertex, global const Light *light)
+INLINE void aim_at_map(Tracer tracer, const Vertex *vertex, const SurfacePoint *point, global const Light *light)
 {
     const Path *path = &vertex->path;
     Receiver receiver = {
-        &vertex->point, vertex->hit, vertex->ray.direction, vertex->ray.time, cone_width(path, vertex->hit),
-        path->depth > 0};
+        point, vertex->hit, vertex->ray.direction, vertex->ray.time, cone_width(path, vertex->hit), path->depth > 0};
     Lookup lookup = lookup_for(tracer.heap, &tracer.frame->camera, light_map(light), light_is_far(light), receiver,
                                vertex->sample.direction);
     lookup.map = path->flags & PATH_HAS_LIGHT ? 0 : lookup.map;
@@ -278,7 +284,14 @@ INLINE void aim_at_light(Tracer tracer, Vertex *vertex)
         evaluate_bsdf(&vertex->bsdf, vertex->wo, wi, walk_seed(&vertex->path, vertex->path.light_group + 1));
     float pdf = vertex->pick.chance * sample->pdf;
     float weight = light_can_be_hit(light) ? strategy_weight(pdf, response.pdf) : 1;
-    bool is_valid = (int)(pdf > 0) & (int)!leaks(vertex, wi, sample->direction);
+    SurfacePoint lifted;
+    const SurfacePoint *point = &vertex->point;
+    if ((int)grazes_smooth_face(point, sample->direction) & (int)(wi.z > 0) &
+        (int)is_above_normal(vertex, sample->direction)) {
+        lifted = *point;
+        point = lift_point(tracer.heap, &lifted, vertex->hit, vertex->ray.time, sample->direction) ? &lifted : point;
+    }
+    bool is_valid = (int)(pdf > 0) & ((int)!leaks(vertex, wi, sample->direction) | (int)(point == &lifted));
     vertex->light = keep_if(vertex->path.throughput * response.value * sample->radiance * (weight / pdf), is_valid);
 
     vertex->light_flags = light->flags;
@@ -287,18 +300,18 @@ INLINE void aim_at_light(Tracer tracer, Vertex *vertex)
         ledger[LEDGER_SAMPLED_SPLIT] = split_by_lobes(&vertex->bsdf, vertex->wo, wi, response.value);
 
     if (shadow_queue(vertex) == QUEUE_LOOKUP) {
-        aim_at_map(tracer, vertex, light);
+        aim_at_map(tracer, vertex, point, light);
         return;
     }
-    Ray shadow = {departure_point(&vertex->point, sample->direction), sample->direction, FAR_AWAY, vertex->ray.time,
-                  RAY_SHADOW};
+    Ray shadow = {departure_point(point, sample->direction), sample->direction, FAR_AWAY, vertex->ray.time, RAY_SHADOW};
     if (!light_is_far(light)) {
         shadow.direction = sample->target - shadow.origin;
         shadow.t_max = 1 - 0x1p-16F;
     }
     if (light->flags & LIGHT_SHADOWLESS || vertex->path.flags & PATH_HAS_LIGHT)
         shadow.t_max = 0;
-    store_ray(tracer.segment, vertex->index, PATH_SHADOW_RAY, shadow, departure(vertex->hit));
+    store_ray(tracer.segment, vertex->index, PATH_SHADOW_RAY, shadow,
+              point == &lifted ? (Hit){0} : departure(vertex->hit));
 }
 
 // A smooth bounce is of one lobe alone, and so is a coating's random walk.
@@ -326,14 +339,18 @@ INLINE uint bounce(Tracer tracer, const Vertex *vertex, Path *path)
     Bounce sample = sample_bsdf(&vertex->bsdf, vertex->wo, vertex->random.s012, walk_seed(path, 0));
     float3 direction = from_basis(vertex->frame, sample.wi);
     // Mirrored back to its proper side, a ray neither leaks light nor loses it.
-    if (leaks(vertex, sample.wi, direction))
+    float pdf = sample.pdf;
+    if (leaks(vertex, sample.wi, direction)) {
+        // No light sample stands in for such a ray, so it takes all of a wide light. A small one would be noise.
+        pdf = pdf > 0 && !is_above_normal(vertex, direction) ? max1(pdf, 2.0F) : pdf;
         direction -= vertex->viewer_side * (2 * dot3(direction, vertex->viewer_side));
+    }
     global float4 *ledger = path->depth ? 0 : pass_field(tracer, path, PASS_LIGHT);
     if (ledger && !is_plain_diffuse(&vertex->bsdf))
         ledger[LEDGER_BOUNCED_SPLIT] = split_of_bounce(vertex, sample);
     path->throughput *= sample.weight;
     path->eta_squared *= square(sample.eta);
-    path->pdf = sample.pdf;
+    path->pdf = pdf;
     path->last_normal = vertex->lit_side;
     path->cone_width += path->cone_spread * vertex->hit.t;
     path->cone_spread = max1(path->cone_spread, 0.1F * sample.roughness);

@@ -5,12 +5,15 @@
 
 #include "engines/callers.h"
 #include "lights/lights.h"
+#include "shade/terminator.h"
 #include "shadows/lookup.h"
 
 // Below this share of the pixel, a shader's ray is not sent.
 #define LEAST_IMPORTANCE 1e-3F
 // As the length of L.
 #define FAR_LIGHT_DISTANCE 1e9F
+// In place of a bias: the ray starts clear of a smooth mesh's face.
+#define FROM_ABOVE (-FAR_AWAY)
 
 typedef struct {
     Tracer tracer;
@@ -24,7 +27,7 @@ INLINE global const Light *asked_light(const Errand *errand)
     return scene_light(errand->tracer.heap, words_at(errand->level, LEVEL_LIGHT)->x);
 }
 
-// `origin.w` is the bias, or 0 on the shading point. Returns false for a ray that makes no sense.
+// `origin.w` is the bias, 0 on the shading point, or FROM_ABOVE. Returns false for a ray that makes no sense.
 INLINE bool launch_ray(const Errand *errand, uint field, float4 origin, float3 direction, float t_max, uint kind)
 {
     Level level = errand->level;
@@ -32,6 +35,7 @@ INLINE bool launch_ray(const Errand *errand, uint field, float4 origin, float3 d
     float3 normal = field_at(level, LEVEL_FACE_NORMAL)->xyz;
     bool is_to_point = kind == RAY_SHADOW && t_max < 0; // the one in `direction`
     float side = dot3(is_to_point ? direction - origin.xyz : direction, normal);
+    bool is_lifted = origin.w == FROM_ABOVE;
     float lift = origin.w == 0 ? times_sign(field_at(level, LEVEL_POSITION)->w, side) : 0;
     Ray ray = {origin.xyz + normal * lift, direction, min1(t_max, FAR_AWAY), field_at(level, LEVEL_DIRECTION)->w, kind};
     if (is_to_point) {
@@ -40,6 +44,8 @@ INLINE bool launch_ray(const Errand *errand, uint field, float4 origin, float3 d
     }
     float length = length3(ray.direction);
     Hit start = origin.w == 0 ? (Hit){0, hit.y, hit.z, hit.w} : (Hit){min1(origin.w / length, ray.t_max), 0, 0, 0};
+    if (is_lifted)
+        start = (Hit){0};
     if (!(length > 1e-18F && length < 1e18F && length3(origin.xyz) < 1e18F))
         return false;
     store_ray(errand->tracer.segment, errand->index, field, ray, start);
@@ -68,7 +74,8 @@ INLINE bool runs_along_axis(global const ShadowMap *map, float3 toward, float4 t
 }
 
 // A shader can have its light come from anywhere. Returns false if the map does not look that way.
-INLINE bool ask_map(const Errand *errand, Address address, float4 from, float4 target, float spread)
+INLINE bool ask_map(const Errand *errand, Address address, const SurfacePoint *point, float4 from, float4 target,
+                    float spread)
 {
     Heap heap = errand->tracer.heap;
     Level level = errand->level;
@@ -77,29 +84,55 @@ INLINE bool ask_map(const Errand *errand, Address address, float4 from, float4 t
     bool is_parallel = !ends_at_light(map, from.xyz, target);
     if (is_parallel && !runs_along_axis(map, toward, target))
         return false;
-    SurfacePoint point;
-    load_point(heap, level, &point);
     float4 direction = *field_at(level, LEVEL_DIRECTION);
-    Receiver receiver = {&point,      unpack_hit(*words_at(level, LEVEL_HIT)), direction.xyz,
+    Receiver receiver = {point,       unpack_hit(*words_at(level, LEVEL_HIT)), direction.xyz,
                          direction.w, field_at(level, LEVEL_DPDU)->w,          errand->path.depth > 0};
     Lookup lookup = lookup_for(heap, &errand->tracer.frame->camera, address, is_parallel, receiver, toward);
     lookup.footprint *= spread;
     // Within a few texels of the surface, a point needs the same care as one on it.
-    float3 offset = from.xyz - point.position;
-    if (abs1(dot3(offset, point.face_normal)) > 4 * lookup.footprint * map->texel_scale) {
+    float3 offset = from.xyz - point->position;
+    if (abs1(dot3(offset, point->face_normal)) > 4 * lookup.footprint * map->texel_scale) {
         lookup.receiver = RECEIVER_POINT;
         lookup.hit.leaf = 0;
     }
-    lookup.position += offset + toward * from.w;
+    lookup.position += offset + toward * (from.w == FROM_ABOVE ? 0 : from.w);
     store_lookup(errand->tracer.segment, errand->index, lookup);
     return true;
+}
+
+// Sets `point` to the shading point. Both it and `from` are lifted where a smooth mesh would shadow itself.
+INLINE float4 shadow_origin(const Errand *errand, float4 from, float3 toward, SurfacePoint *point)
+{
+    Level level = errand->level;
+    load_point(errand->tracer.heap, level, point);
+    if (from.w != 0 || !point->surface->normals)
+        return from;
+    float3 direction = unit_or(toward, point->normal), offset = from.xyz - point->position;
+    bool is_lifted = grazes_smooth_face(point, direction) &&
+                     lift_point(errand->tracer.heap, point, unpack_hit(*words_at(level, LEVEL_HIT)),
+                                field_at(level, LEVEL_DIRECTION)->w, direction);
+    return is_lifted ? (float4)(point->position + offset, FROM_ABOVE) : from;
+}
+
+// A shadow shader's ray stands for the light's own. One that is lifted still ends where it would have.
+INLINE uint find_clearness(const Errand *errand, uint context)
+{
+    float4 asked = *field_at(errand->level, REQUEST_ORIGIN), direction = *field_at(errand->level, REQUEST_DIRECTION);
+    SurfacePoint point;
+    float4 from = context == CONTEXT_SHADOW ? shadow_origin(errand, asked, direction.xyz, &point) : asked;
+    float t_max = max1(direction.w, 0.0F);
+    if (from.w == FROM_ABOVE && t_max > 0)
+        direction.xyz += (asked.xyz - from.xyz) / t_max;
+    return send_shadow_ray(errand, from, direction.xyz, t_max, 1, QUEUE_CALL);
 }
 
 // `target` is as LEVEL_LIGHT_TARGET, and `spread` scales a map's texels.
 INLINE uint find_shadow(const Errand *errand, float4 from, float4 target, float spread, float3 colour, uint next_queue)
 {
     Address map = HAS_SHADOW_MAPS ? light_map(asked_light(errand)) : 0;
-    if (!map || !ask_map(errand, map, from, target, spread))
+    SurfacePoint point;
+    from = shadow_origin(errand, from, target.w > 0 ? target.xyz : target.xyz - from.xyz, &point);
+    if (!map || !ask_map(errand, map, &point, from, target, spread))
         return send_shadow_ray(errand, from, target.xyz, target.w > 0 ? FAR_AWAY : -1, colour, next_queue);
     store_answer(errand->tracer.segment, errand->index, colour, next_queue);
     return QUEUE_LOOKUP;
@@ -230,11 +263,8 @@ INLINE uint serve_request(Tracer tracer, uint index)
     bool with_shadow = false;
     if (request.x == REQUEST_RAY)
         return send_ray(&errand, request, context);
-    if (request.x == REQUEST_CLEAR) {
-        float4 direction = *field_at(level, REQUEST_DIRECTION);
-        return send_shadow_ray(&errand, *field_at(level, REQUEST_ORIGIN), direction.xyz, max1(direction.w, 0.0F), 1,
-                               QUEUE_CALL);
-    }
+    if (request.x == REQUEST_CLEAR)
+        return find_clearness(&errand, context);
     if (request.x == REQUEST_MAP)
         return find_shadow(&errand, *field_at(level, REQUEST_ORIGIN), *field_at(level, REQUEST_DIRECTION),
                            field_at(level, REQUEST_NUMBERS)->x, 1, QUEUE_CALL);

@@ -32,9 +32,9 @@ INLINE bool kind_has_normal(uint kind) { return kind != LOBE_AIMED && kind < LOB
 INLINE float3 facing_normal(ShaderLobes given, float3 normal)
 {
     if (length_squared(normal) == 0)
-        return turned_to_viewer(given.normal, given.wo);
+        return turned_to_viewer(given.normal, 0, given.wo);
     normal = unit_or(transform_vector(given.to_render, normal), given.normal);
-    return turned_to_viewer(times_sign3(normal, dot3(normal, given.viewer_side)), given.wo);
+    return turned_to_viewer(times_sign3(normal, dot3(normal, given.viewer_side)), given.normal, given.wo);
 }
 
 // Whether all its lobes have one normal, which is then `shared`.

@@ -66,8 +66,9 @@ INLINE void locate_on_triangle(Heap heap, SurfacePoint *point, Hit hit, float3 n
         if (surface->tangents) {
             float3 tangent =
                 unit_or(blend_vectors(heap, surface->tangents, vertices, weights, false), unit(point->dpdu));
+            float3 bitangent = cross3(point->normal, tangent);
             point->dpdu = tangent * length3(point->dpdu);
-            point->dpdv = cross3(point->normal, tangent) * length3(point->dpdv);
+            point->dpdv = times_sign3(bitangent, dot3(bitangent, point->dpdv)) * length3(point->dpdv);
         }
     }
 }
@@ -82,6 +83,8 @@ INLINE float locate_on_patch(Heap heap, SurfacePoint *point, global const Patch 
     point->position = low + dpdt * st.y;
     point->normal = point->face_normal = unit_or(product, (float3)(0, 0, 1)) * facing_sign(point->surface);
     point->error = 2 * POSITION_ERROR * (largest(abs3(c0)) + largest(abs3(dpds) + abs3(dpdt)));
+    if (max1(abs1(st.x - 0.5F), abs1(st.y - 0.5F)) > 0.5F - 2 * PATCH_MARGIN) // a neighbour may hang over it
+        point->error += 4 * PATCH_MARGIN * largest(abs3(dpds) + abs3(dpdt));
     uint4 vertices = vload4(0, patch->vertices);
     float4 weights = (float4)(1 - st.x, st.x, 1 - st.x, st.x) * (float4)(1 - st.y, 1 - st.y, st.y, st.y);
     if (point->surface->normals)

@@ -18,17 +18,18 @@ typedef struct {
     uint face;
 } SurfacePoint;
 
-// Turns derivatives along two parameters of the face into derivatives along u and v.
+// Turns derivatives along two parameters of the face into derivatives along u and v. Where the uvs span no area, dpdv
+// is zero, which leaves textures unfiltered; a shader gets any two tangents.
 INLINE void set_tangents(SurfacePoint *point, float3 dpds, float3 dpdt, float2 duvds, float2 duvdt)
 {
     float determinant = cross2(duvds, duvdt);
-    if (abs1(determinant) > 1e-18F) {
+    if (abs1(determinant) > 1e-18F + 1e-6F * abs1(duvds.x * duvdt.y)) {
         point->dpdu = (dpds * duvdt.y - dpdt * duvds.y) / determinant;
         point->dpdv = (dpdt * duvds.x - dpds * duvdt.x) / determinant;
     } else {
         Basis basis = basis_around(point->face_normal);
         point->dpdu = basis.x;
-        point->dpdv = basis.y;
+        point->dpdv = keep_if(basis.y, point->surface->flags & SURFACE_HAS_SHADER);
     }
 }
 
@@ -51,7 +52,7 @@ INLINE float4 corner_weights(float3 offset, float3 edge1, float3 edge2, float3 n
 INLINE void set_vertex_normal(SurfacePoint *point, float3 blended)
 {
     point->normal = unit_or(blended, point->face_normal);
-    point->face_normal = times_sign3(point->face_normal, dot3(point->face_normal, blended));
+    point->face_normal = times_sign3(point->face_normal, dot3(point->face_normal, point->normal));
 }
 
 INLINE float facing_sign(global const Surface *surface) { return surface->flags & SURFACE_FLIPPED ? -1 : 1; }

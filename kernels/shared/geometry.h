@@ -130,6 +130,7 @@ enum {
     SURFACE_IS_HOLDOUT = 128,
     SURFACE_IS_UNSAMPLED = 256, // all its faces are one light, which only bounces find
     SURFACE_MAY_BE_SHARP = 512, // its material, or one within its mix
+    SURFACE_IS_MIRRORED = 1024, // by the shape's own transform
 };
 
 // What all faces of one shape have in common. Surfaces lie in the heap in the scene's order.

@@ -44,11 +44,13 @@ INLINE float disk_root(global const Quadric *disk, float3 origin, float3 directi
 
 INLINE float cross2(float2 a, float2 b) { return a.x * b.y - a.y * b.x; }
 
+// How far a patch reaches past its sides, in its parameters.
+#define PATCH_MARGIN 2e-5F
+
 // Solves in a frame that looks along the ray. Neighbours round their shared corners alike there, so a
 // margin for the solver's own error is enough to leave no cracks. Gives (t, u, v) of each root.
 INLINE void patch_roots(global const Patch *patch, float3 origin, float3 direction, float3 roots[2])
 {
-    const float margin = 2e-5F;
     float speed = length3(direction);
     Basis view = basis_around(direction / speed);
     float3 c[4];
@@ -65,7 +67,8 @@ INLINE void patch_roots(global const Patch *patch, float3 origin, float3 directi
         float u = k ? q / a : constant_term / q;
         float3 start = lerp3(c[0], c[1], u), across = lerp3(c[2], c[3], u) - start;
         float v = -(start.x * across.x + start.y * across.y) / (across.x * across.x + across.y * across.y);
-        bool inside = discriminant >= 0 && abs1(u - 0.5F) <= 0.5F + margin && abs1(v - 0.5F) <= 0.5F + margin;
+        bool inside =
+            discriminant >= 0 && abs1(u - 0.5F) <= 0.5F + PATCH_MARGIN && abs1(v - 0.5F) <= 0.5F + PATCH_MARGIN;
         roots[k] = (float3)(inside ? (start.z + v * across.z) / speed : NO_ROOT, u, v);
     }
 }
