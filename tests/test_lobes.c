@@ -5,7 +5,8 @@
 #include <string.h>
 
 // As in kernels/shade/lobes.h.
-enum { MATERIAL = -1, DIFFUSE, TRANSLUCENT, UNDER_COAT, SHEEN, EXIT, CONDUCTOR, SCHLICK, DIELECTRIC, STRAIGHT };
+enum { MATERIAL = -1, DIFFUSE, TRANSLUCENT, UNDER_COAT, SHEEN, EXIT };
+enum { CONDUCTOR = EXIT + 4, SCHLICK, DIELECTRIC = SCHLICK + 3, STRAIGHT };
 enum { SAMPLES = 100000, HEADER = 3 };
 
 typedef struct {
@@ -111,10 +112,16 @@ static void lobes_sample_their_pdfs(void **state)
 static void materials_sample_their_pdfs(void **state)
 {
     static const char *const materials[] = {
-        "\"coateddiffuse\" \"float roughness\" 0.05", "\"coateddiffuse\"",
+        "\"coateddiffuse\" \"float roughness\" 0.05",
+        "\"coateddiffuse\"",
         "\"diffusetransmission\" \"rgb transmittance\" [.1 .6 .2]",
         "\"principled\" \"float metallic\" .3 \"float transmission\" .4 \"float coat\" 1 \"float coatroughness\" .4 "
-        "\"float sheen\" .5 \"float roughness\" .6"};
+        "\"float sheen\" .5 \"float roughness\" .6",
+        "\"substrate\" \"float uroughness\" .02",
+        "\"translucent\"",
+        "\"matte\" \"float sigma\" 30",
+        "\"disney\" \"float metallic\" .3 \"float spectrans\" .4 \"float clearcoat\" 4 \"float clearcoatgloss\" 0 "
+        "\"float sheen\" 1 \"float roughness\" .7 \"bool thin\" true"};
     for (size_t i = 0; i < COUNT_OF(materials); ++i) {
         Rig rig;
         open_material(&rig, materials[i]);

@@ -4,7 +4,7 @@
 #include "support/shaders.h"
 
 // As in kernels/shade/lobes.h.
-enum { DIFFUSE, TRANSLUCENT, SCHLICK = 6, AIMED = 9, OREN_NAYAR, ASHIKHMIN, PHONG, CONE, PHASE, WIRE, WIRE_BLINN };
+enum { DIFFUSE, TRANSLUCENT, SCHLICK = 9, AIMED = 14, OREN_NAYAR, ASHIKHMIN, PHONG, CONE, PHASE, WIRE, WIRE_BLINN };
 enum { SAMPLES = 100000, HEADER = 32 };
 
 typedef struct {

@@ -1,6 +1,6 @@
 // Samples and evaluates lobes and materials. Input 0 is wo, 1 and 2 say what to make, and the rest are
 // random numbers or directions.
-#include "shade/material.h"
+#include "shade/legacy_material.h"
 #include "trace/ray.h"
 
 // Input 1: a kind of lobe, or -1 for the first shape's material; whether wo is behind it.
@@ -13,7 +13,13 @@ OUTLINE void make_subject(Heap heap, global const float4 *input, Bsdf *bsdf)
         Address surface = BVH_RECORD(heap, AnalyticShape, root->links.children[0])->surface;
         TexturePoint point = {0};
         global const Material *material = HEAP_RECORD(heap, Material, HEAP_RECORD(heap, Surface, surface)->material);
-        make_bsdf((MaterialView){heap, material, &point, input[0].z, input[1].y > 0}, bsdf);
+        MaterialView view = {heap, material, &point, input[0].z, input[1].y > 0};
+#ifdef FEATURE_LEGACY
+        if (material->kind == MATERIAL_LEGACY)
+            make_legacy(view, bsdf);
+        else
+#endif
+            make_bsdf(view, bsdf);
         return;
     }
     Lobe lobe = plain_lobe(kind, 1);

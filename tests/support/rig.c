@@ -34,9 +34,9 @@ static void build_probe(Rig *rig, const char *name)
     require(path && read_file(SOURCE_FOLDER "/tests/kernels/probe.h", &common, &error) && read_file(path, &own, &error),
             &error);
     char *source = format_text(&error, "%s\n%s", common.bytes, own.bytes);
-    require(source &&
-                build_scene_program(&rig->packed, source, ALL_FEATURES | (rig->packed.features & GEOMETRY_FEATURES),
-                                    &rig->probe, &error),
+    require(source && build_scene_program(&rig->packed, source,
+                                          ALL_FEATURES | (rig->packed.features & (GEOMETRY_FEATURES | FEATURE_LEGACY)),
+                                          &rig->probe, &error),
             &error);
     free(source);
     free(own.bytes);
