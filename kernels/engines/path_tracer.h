@@ -84,11 +84,11 @@ INLINE void shade_material(Tracer tracer, Vertex *vertex, Address material, floa
 {
     Heap heap = tracer.heap;
     const SurfacePoint *point = &vertex->point;
-    float3 direction = vertex->ray.direction;
     TexturePoint at;
 #ifdef FEATURE_TEXTURES
     if (point->surface->flags & SURFACE_NEEDS_UV)
-        at = texture_point(point, direction, cone_width(&vertex->path, vertex->hit) * tracer.frame->image_sharpness);
+        at = texture_point(point, vertex->ray.direction,
+                           cone_width(&vertex->path, vertex->hit) * tracer.frame->image_sharpness);
 #endif
     float3 tint;
     global const Material *resolved =
@@ -96,17 +96,12 @@ INLINE void shade_material(Tracer tracer, Vertex *vertex, Address material, floa
                                       material ? material : point->surface->material, &at, &tint));
     set_frame(vertex, shading_frame(heap, resolved, point, &at, vertex->ray, vertex->hit.instance, side));
     MaterialView view = {heap, resolved, &at, vertex->wo.z, side < 0};
-#ifdef FEATURE_LEGACY
-    if (resolved->kind == MATERIAL_LEGACY)
-        make_legacy(view, &vertex->bsdf);
-    else
-#endif
 #ifdef FEATURE_HAIR
-        if (resolved->kind == MATERIAL_HAIR)
+    if (resolved->kind == MATERIAL_HAIR)
         make_hair(view, vertex->wo, to_basis(vertex->frame, point->dpdv), point->uv.y, &vertex->bsdf);
     else
 #endif
-        make_bsdf(view, &vertex->bsdf);
+        make_any_bsdf(view, &vertex->bsdf);
 #ifdef FEATURE_LEGACY
     tint_bsdf(view, tint, &vertex->bsdf);
 #endif

@@ -135,4 +135,15 @@ INLINE void tint_bsdf(MaterialView view, float3 tint, Bsdf *bsdf)
 
 #endif
 
+// For all kinds but hair, of either version.
+INLINE void make_any_bsdf(MaterialView view, Bsdf *bsdf)
+{
+#ifdef FEATURE_LEGACY
+    if (view.material->kind == MATERIAL_LEGACY)
+        make_legacy(view, bsdf);
+    else
+#endif
+        make_bsdf(view, bsdf);
+}
+
 #endif

@@ -13,13 +13,7 @@ OUTLINE void make_subject(Heap heap, global const float4 *input, Bsdf *bsdf)
         Address surface = BVH_RECORD(heap, AnalyticShape, root->links.children[0])->surface;
         TexturePoint point = {0};
         global const Material *material = HEAP_RECORD(heap, Material, HEAP_RECORD(heap, Surface, surface)->material);
-        MaterialView view = {heap, material, &point, input[0].z, input[1].y > 0};
-#ifdef FEATURE_LEGACY
-        if (material->kind == MATERIAL_LEGACY)
-            make_legacy(view, bsdf);
-        else
-#endif
-            make_bsdf(view, bsdf);
+        make_any_bsdf((MaterialView){heap, material, &point, input[0].z, input[1].y > 0}, bsdf);
         return;
     }
     Lobe lobe = plain_lobe(kind, 1);
