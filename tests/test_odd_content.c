@@ -91,7 +91,10 @@ static void zero_normals_give_way_to_the_face(void **state)
 static void coincident_uvs_read_one_texel(void **state)
 {
     save_maps();
+    save_text("paint.vfl", "surface paint() { Cf = texture(\"ramp.pfm\", s, t); F = 2 * Cf * diffuse(); }");
     static const Case cases[] = {
+        {"Scale .001 .001 1 " ORTHO SUN "Material \"vex\" \"string filename\" \"paint.vfl\" Scale 1e3 1e3 1 " ONE_UV,
+         WHOLE, GREY(0.1)},
         {ORTHO SUN WHITE "\"string normalmap\" \"tilt.pfm\" " ONE_UV, WHOLE, GREY(0.86603)},
         {ORTHO SUN IMAGE("h", "ramp.pfm") WHITE "\"texture displacement\" \"h\" " ONE_UV, WHOLE, GREY(1)},
         // However wide a pixel is.

@@ -18,8 +18,8 @@ typedef struct {
     uint face;
 } SurfacePoint;
 
-// Turns derivatives along two parameters of the face into derivatives along u and v. Where the uvs span no area, dpdv
-// is zero, which leaves textures unfiltered; a shader gets any two tangents.
+// Turns derivatives along two parameters of the face into derivatives along u and v. Uvs that span no area must leave
+// textures unfiltered: there dpdv is zero, but a shader needs two tangents, and gets very long ones.
 INLINE void set_tangents(SurfacePoint *point, float3 dpds, float3 dpdt, float2 duvds, float2 duvdt)
 {
     float determinant = cross2(duvds, duvdt);
@@ -28,8 +28,9 @@ INLINE void set_tangents(SurfacePoint *point, float3 dpds, float3 dpdt, float2 d
         point->dpdv = (dpdt * duvds.x - dpds * duvdt.x) / determinant;
     } else {
         Basis basis = basis_around(point->face_normal);
-        point->dpdu = basis.x;
-        point->dpdv = keep_if(basis.y, point->surface->flags & SURFACE_HAS_SHADER);
+        float length = min1(0x1p14F * largest(abs3(dpds) + abs3(dpdt)), 1e8F);
+        point->dpdu = basis.x * length;
+        point->dpdv = keep_if(basis.y * length, point->surface->flags & SURFACE_HAS_SHADER);
     }
 }
 
