@@ -30,6 +30,7 @@ enum {
     FEATURE_SHADOW_MAPS = 4096,
     FEATURE_VOLUMES = 8192,
     FEATURE_MODELS = 16384, // what only the materials and lights of model files have
+    FEATURE_LEGACY = 32768, // pbrt-v3's materials
 };
 
 // A shader that the picture needs. Its position is its number in kernels.

@@ -16,7 +16,7 @@
 #include "shared/lights.h"
 #include "shared/materials.h"
 
-typedef enum { IMAGE_DATA, IMAGE_SURFACE_COLOUR, IMAGE_LIGHT_COLOUR } ImageRole;
+typedef enum { IMAGE_DATA, IMAGE_SURFACE_COLOUR, IMAGE_LIGHT_COLOUR, IMAGE_LUMINANCE } ImageRole;
 
 typedef struct {
     const char *path; // only a name if there are `contents`, or texels already
@@ -120,6 +120,7 @@ typedef struct {
     double range;                    // if not 0, where a model's light has faded out
     uint32_t shader, shadow_shader;  // bindings
     bool is_shadowless;
+    bool is_legacy; // it has pbrt-v3's falloff, or layout of its image
     MapWishes map;
     uint32_t group;
     Place place;

@@ -74,7 +74,7 @@ INLINE bool wants_fog(Tracer tracer, const Path *path)
 INLINE void mend_silhouette(SurfacePoint *point, float3 direction)
 {
     float side = -dot3(point->face_normal, direction);
-    point->normal = times_sign3(turned_to_viewer(times_sign3(point->normal, side), -direction), side);
+    point->normal = times_sign3(turned_to_viewer(times_sign3(point->normal, side), 0, -direction), side);
 }
 
 // The material's ShaderUse, or 0 if there is nothing to run.
@@ -153,8 +153,9 @@ INLINE uint dispatch_hit(Tracer tracer, uint index, bool is_shadow)
         mend_silhouette(&point, direction);
     if (has_shader && material_at(heap, material)->kind == MATERIAL_MIX) {
         TexturePoint at = texture_point(&point, direction, width * tracer.frame->image_sharpness);
-        material =
-            resolve_mix(heap, &path, hash32(is_shadow ? as_uint(hit.t) : path.crossings) + path.depth, material, &at);
+        float3 tint; // a mix with a shader is not tinted
+        material = resolve_mix(heap, &path, hash32(is_shadow ? as_uint(hit.t) : path.crossings) + path.depth, material,
+                               &at, &tint);
     }
     if (is_fogged) {
         Level level = tracer_level(tracer, index, path.level);

@@ -23,17 +23,19 @@ typedef struct {
 #endif
 } SurfacePoint;
 
-// Turns derivatives along two parameters of the face into derivatives along u and v.
+// Turns derivatives along two parameters of the face into derivatives along u and v. Uvs that span no area must leave
+// textures unfiltered: there dpdv is zero, but a shader needs two tangents, and gets very long ones.
 INLINE void set_tangents(SurfacePoint *point, float3 dpds, float3 dpdt, float2 duvds, float2 duvdt)
 {
     float determinant = cross2(duvds, duvdt);
-    if (abs1(determinant) > 1e-18F) {
+    if (abs1(determinant) > 1e-18F + 1e-6F * abs1(duvds.x * duvdt.y)) {
         point->dpdu = (dpds * duvdt.y - dpdt * duvds.y) / determinant;
         point->dpdv = (dpdt * duvds.x - dpds * duvdt.x) / determinant;
     } else {
         Basis basis = basis_around(point->face_normal);
-        point->dpdu = basis.x;
-        point->dpdv = basis.y;
+        float length = min1(0x1p14F * largest(abs3(dpds) + abs3(dpdt)), 1e8F);
+        point->dpdu = basis.x * length;
+        point->dpdv = keep_if(basis.y * length, point->surface->flags & SURFACE_HAS_SHADER);
     }
 }
 
@@ -57,9 +59,9 @@ INLINE void set_vertex_normal(SurfacePoint *point, float3 blended)
 {
     point->normal = unit_or(blended, point->face_normal);
 #ifdef FEATURE_MODELS
-    point->is_turned = dot3(point->face_normal, blended) < 0;
+    point->is_turned = dot3(point->face_normal, point->normal) < 0;
 #endif
-    point->face_normal = times_sign3(point->face_normal, dot3(point->face_normal, blended));
+    point->face_normal = times_sign3(point->face_normal, dot3(point->face_normal, point->normal));
 }
 
 INLINE float facing_sign(global const Surface *surface) { return surface->flags & SURFACE_FLIPPED ? -1 : 1; }

@@ -128,10 +128,11 @@ enum {
     SURFACE_HAS_VERTEX_ATTRIBUTES = 32,
     SURFACE_SHADER_EMITS = 64,
     SURFACE_IS_HOLDOUT = 128,
-    SURFACE_IS_UNSAMPLED = 256,        // all its faces are one light, which only bounces find
-    SURFACE_MAY_BE_SHARP = 512,        // its material, or one within its mix
-    SURFACE_HAS_NO_BACK = 1 << 14,     // the camera sees through it from behind
-    SURFACE_HAS_VERTEX_SETS = 1 << 15, // the heap's unit before `uvs` holds their addresses
+    SURFACE_IS_UNSAMPLED = 256,     // all its faces are one light, which only bounces find
+    SURFACE_MAY_BE_SHARP = 512,     // its material, or one within its mix
+    SURFACE_IS_MIRRORED = 1024,     // by the shape's own transform
+    SURFACE_HAS_NO_BACK = 2048,     // the camera sees through it from behind
+    SURFACE_HAS_VERTEX_SETS = 4096, // the heap's unit before `uvs` holds their addresses
 };
 
 // Each has four floats a vertex. After the colours come more sets of uvs.
