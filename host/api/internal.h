@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/warnings.h"
 #include "image/picture.h"
-#include "render/clamping.h"
+#include "render/render.h"
 #include "scene/scene.h"
 #include "tessera.h"
 
@@ -20,6 +20,7 @@ struct TesseraPicture {
     TesseraStats stats;
     ClampFigures clamping;
     Draft sample_file;
+    bool is_partial;
     int64_t threads; // the options' limit, which holds for saving too
 };
 
@@ -42,6 +43,14 @@ bool check_view(TesseraView view, double exposure, Error *error);
 bool prepare_denoising(const Scene *scene, const TesseraOptions *options, Settings *settings, uint32_t *lent,
                        Error *error);
 bool apply_denoising(const TesseraOptions *options, uint32_t lent, TesseraPicture *picture, Error *error);
+
+// `earlier` is NULL, or a reading of the same scene whose unchanged images it may copy.
+bool load_scene(const char *path, const TesseraOptions *options, const TesseraScene *earlier, TesseraScene **scene,
+                Error *error);
+
+// Gives the picture its stats, and takes over what the figures hold.
+void record_figures(const TesseraScene *scene, const Settings *settings, const Device *device, Profile profile,
+                    const RenderFigures *figures, TesseraPicture *result);
 
 // Gives a rendered picture its header and its view.
 bool finish_picture(const Scene *scene, const Settings *settings, const TesseraOptions *options,

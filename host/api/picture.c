@@ -132,12 +132,11 @@ static bool describe_stats(const TesseraStats *stats, double total_seconds, cJSO
            add_figures(cJSON_AddObjectToObject(root, "memory"), memory, COUNT_OF(memory));
 }
 
-TesseraStatus tessera_save_stats(const TesseraPicture *picture, double total_seconds, const char *path,
-                                 TesseraError *error)
+// Deletes the object.
+static TesseraStatus save_json(cJSON *root, bool is_whole, const char *path, TesseraError *error)
 {
     Error outcome = {0};
-    cJSON *root = cJSON_CreateObject();
-    char *json = describe_stats(&picture->stats, total_seconds, root) ? cJSON_Print(root) : NULL;
+    char *json = is_whole ? cJSON_Print(root) : NULL;
     if (json) {
         size_t length = strlen(json);
         json[length] = '\n'; // in place of its terminator
@@ -148,4 +147,26 @@ TesseraStatus tessera_save_stats(const TesseraPicture *picture, double total_sec
     cJSON_free(json);
     cJSON_Delete(root);
     return publish(&outcome, error);
+}
+
+TesseraStatus tessera_save_stats(const TesseraPicture *picture, double total_seconds, const char *path,
+                                 TesseraError *error)
+{
+    cJSON *root = cJSON_CreateObject();
+    return save_json(root, describe_stats(&picture->stats, total_seconds, root), path, error);
+}
+
+TesseraStatus tessera_save_view_figures(const TesseraViewFigures *figures, const char *path, TesseraError *error)
+{
+    const Figure counts[] = {{"paths_per_second", figures->paths_per_second},
+                             {"reloads", figures->reloads},
+                             {"reloads_keeping_geometry", figures->reloads_keeping_geometry}};
+    const Figure seconds[] = {{"first_picture", figures->first_picture},
+                              {"camera_input", figures->camera_input},
+                              {"reload", figures->reload}};
+    cJSON *root = cJSON_CreateObject();
+    return save_json(root,
+                     add_figures(root, counts, COUNT_OF(counts)) &&
+                         add_figures(cJSON_AddObjectToObject(root, "seconds"), seconds, COUNT_OF(seconds)),
+                     path, error);
 }

@@ -1,6 +1,6 @@
 #include "api/internal.h"
 
-#include "render/render.h"
+#include "render/watcher.h"
 
 #include <string.h>
 
@@ -60,45 +60,80 @@ static void pass_notice(void *user, const char *message)
         options->on_notice(options->user, message);
 }
 
-static bool render_on(Device *device, const TesseraScene *scene, const Settings *settings, TesseraOptions options,
-                      TesseraPicture *result, Error *error)
+void record_figures(const TesseraScene *scene, const Settings *settings, const Device *device, Profile profile,
+                    const RenderFigures *figures, TesseraPicture *result)
 {
-    Profile profile = chosen_profile(&options, device);
-    RenderFigures figures;
-    if (!render_scene(&scene->scene, settings, device, profile, (Progress){pass_progress, &options, pass_notice},
-                      &result->picture, &figures, error))
-        return false;
-    result->clamping = figures.clamping;
-    result->sample_file = figures.sample_file;
+    result->clamping = figures->clamping;
+    result->sample_file = figures->sample_file;
     result->stats = (TesseraStats){
         .engine = ENGINE_NAMES[settings->engine],
         .profile = profile.name,
         .width = result->picture.width,
         .height = result->picture.height,
-        .samples = figures.counts.samples,
-        .wanted_samples = engine_rasterizes(settings->engine) ? figures.counts.samples : settings->samples,
-        .visibility_samples = figures.counts.visibility_samples,
-        .is_out_of_time = figures.counts.is_out_of_time,
-        .paths = figures.counts.paths,
-        .rays = figures.counts.rays,
-        .shadow_rays = figures.counts.shadow_rays,
-        .surface_shader_runs = figures.counts.shader_runs,
-        .kernels_compiled = figures.kernels_compiled,
-        .clamp_indirect = figures.clamping.clamp_indirect,
+        .samples = figures->counts.samples,
+        .wanted_samples = engine_rasterizes(settings->engine) ? figures->counts.samples : settings->samples,
+        .visibility_samples = figures->counts.visibility_samples,
+        .is_out_of_time = figures->counts.is_out_of_time,
+        .paths = figures->counts.paths,
+        .rays = figures->counts.rays,
+        .shadow_rays = figures->counts.shadow_rays,
+        .surface_shader_runs = figures->counts.shader_runs,
+        .kernels_compiled = figures->kernels_compiled,
+        .clamp_indirect = figures->clamping.clamp_indirect,
         .found_clamp = settings->finds_clamp,
-        .is_clamped = figures.clamping.clamp_indirect > 0 || settings->clamp_direct > 0 || settings->max_component > 0,
-        .clamped_share = figures.clamping.removed_share,
+        .is_clamped = figures->clamping.clamp_indirect > 0 || settings->clamp_direct > 0 || settings->max_component > 0,
+        .clamped_share = figures->clamping.removed_share,
         .load_seconds = scene->load_seconds,
-        .compile_seconds = figures.compile_seconds,
-        .geometry_seconds = figures.geometry_seconds,
-        .render_seconds = figures.render_seconds,
+        .compile_seconds = figures->compile_seconds,
+        .geometry_seconds = figures->geometry_seconds,
+        .render_seconds = figures->render_seconds,
         .host_peak_bytes = peak_memory_bytes(),
         .device_peak_bytes = device->peak_bytes,
-        .geometry_peak_bytes = figures.geometry_bytes,
-        .micropolygons = figures.micropolygons + figures.counts.lattice_points,
-        .rediced_micropolygons = figures.rediced_micropolygons,
-        .paged_bytes = figures.paged_bytes};
+        .geometry_peak_bytes = figures->geometry_bytes,
+        .micropolygons = figures->micropolygons + figures->counts.lattice_points,
+        .rediced_micropolygons = figures->rediced_micropolygons,
+        .paged_bytes = figures->paged_bytes};
     memcpy(result->stats.device, device->facts.name, sizeof result->stats.device);
+}
+
+typedef struct {
+    const TesseraScene *scene;
+    const Settings *settings;
+    const TesseraOptions *options;
+    const Device *device;
+    Profile profile;
+} Audience;
+
+static bool pass_picture(void *user, Picture *picture, const RenderFigures *figures, Error *error)
+{
+    const Audience *audience = user;
+    TesseraPicture *partial = ALLOCATE(TesseraPicture, 1, error);
+    if (!partial) {
+        free_picture(picture);
+        free(figures->clamping.map);
+        return false;
+    }
+    partial->picture = *picture;
+    partial->picture.view = (View){(ViewKind)audience->options->view, audience->options->exposure};
+    record_figures(audience->scene, audience->settings, audience->device, audience->profile, figures, partial);
+    partial->sample_file = (Draft){0};
+    partial->is_partial = true;
+    audience->options->on_picture(audience->options->user, partial);
+    tessera_free_picture(partial);
+    return true;
+}
+
+static bool render_on(Device *device, const TesseraScene *scene, Settings settings, TesseraOptions options,
+                      TesseraPicture *result, Error *error)
+{
+    Audience audience = {scene, &settings, &options, device, chosen_profile(&options, device)};
+    Watcher watcher = {.show = pass_picture, .user = &audience};
+    settings.watcher = options.on_picture ? &watcher : NULL;
+    RenderFigures figures;
+    if (!render_scene(&scene->scene, &settings, device, audience.profile,
+                      (Progress){pass_progress, &options, pass_notice}, &result->picture, &figures, error))
+        return false;
+    record_figures(scene, &settings, device, audience.profile, &figures, result);
     return true;
 }
 
@@ -120,7 +155,7 @@ TesseraStatus tessera_render(const TesseraScene *scene, const TesseraOptions *op
     Device device = {0};
     int threads = limit_threads(options->threads);
     if (!open_chosen_device(options, &device, &outcome) ||
-        !render_on(&device, scene, &settings, *options, *picture, &outcome) ||
+        !render_on(&device, scene, settings, *options, *picture, &outcome) ||
         !apply_denoising(options, lent_passes, *picture, &outcome) ||
         !finish_picture(&scene->scene, &settings, options, *picture, &outcome)) {
         tessera_free_picture(*picture);

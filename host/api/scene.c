@@ -33,8 +33,8 @@ bool warn_of_black_shaders(const Scene *scene, Engine engine, Warnings *warnings
     return error->status == STATUS_OK;
 }
 
-static bool read_scene(const char *path, const TesseraOptions *options, TesseraScene *result, Warnings *warnings,
-                       Error *error)
+static bool read_scene(const char *path, const TesseraOptions *options, const TesseraScene *earlier,
+                       TesseraScene *result, Warnings *warnings, Error *error)
 {
     ModelWishes wishes = {.seconds = (double)options->frame / options->fps,
                           .duration = options->shutter / options->fps,
@@ -45,24 +45,24 @@ static bool read_scene(const char *path, const TesseraOptions *options, TesseraS
                           .is_in_sequence = options->in_sequence,
                           .up_axis = (int)options->up,
                           .width = options->width > 0 ? (uint32_t)options->width : 0,
-                          .height = options->height > 0 ? (uint32_t)options->height : 0};
+                          .height = options->height > 0 ? (uint32_t)options->height : 0,
+                          .earlier = earlier ? &earlier->scene : NULL};
     if (!(is_model_name(path) ? read_model_scene : read_pbrt_with)(path, &wishes, &result->scene, warnings, error))
         return false;
     result->checked_engine = chosen_engine(options, &result->scene);
     return warn_of_black_shaders(&result->scene, result->checked_engine, warnings, error);
 }
 
-TesseraStatus tessera_load_scene(const char *path, const TesseraOptions *options, TesseraScene **scene,
-                                 TesseraError *error)
+bool load_scene(const char *path, const TesseraOptions *options, const TesseraScene *earlier, TesseraScene **scene,
+                Error *error)
 {
-    Error outcome = {0};
-    *scene = check_options(options, &outcome) ? ALLOCATE(TesseraScene, 1, &outcome) : NULL;
+    *scene = check_options(options, error) ? ALLOCATE(TesseraScene, 1, error) : NULL;
     if (!*scene)
-        return publish(&outcome, error);
+        return false;
     Warnings warnings = {.handler = options->on_warning, .user = options->user, .is_strict = options->strict};
     int threads = limit_threads(options->threads);
     double start = clock_seconds();
-    if (read_scene(path, options, *scene, &warnings, &outcome)) {
+    if (read_scene(path, options, earlier, *scene, &warnings, error)) {
         (*scene)->load_seconds = clock_seconds() - start;
     } else {
         tessera_free_scene(*scene);
@@ -70,6 +70,14 @@ TesseraStatus tessera_load_scene(const char *path, const TesseraOptions *options
     }
     limit_threads(threads);
     table_free(&warnings.seen);
+    return *scene;
+}
+
+TesseraStatus tessera_load_scene(const char *path, const TesseraOptions *options, TesseraScene **scene,
+                                 TesseraError *error)
+{
+    Error outcome = {0};
+    load_scene(path, options, NULL, scene, &outcome);
     return publish(&outcome, error);
 }
 

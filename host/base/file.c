@@ -1,5 +1,7 @@
 #include "base/file.h"
 
+#include "base/file_log.h"
+
 #include "base/memory.h"
 
 #include <errno.h>
@@ -38,6 +40,7 @@ static bool read_stream(gzFile stream, const char *path, size_t expected, Bytes 
 
 bool read_file(const char *path, Bytes *contents, Error *error)
 {
+    note_file(path);
     int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return FAIL(error, STATUS_BAD_INPUT, "cannot open %s: %s", path, strerror(errno));
@@ -224,6 +227,7 @@ void close_draft(Draft *draft)
 
 bool measure_file(const char *path, uint64_t *size, Error *error)
 {
+    note_file(path);
     struct stat facts;
     if (stat(path, &facts) != 0 || access(path, R_OK) != 0)
         return FAIL(error, STATUS_BAD_INPUT, "cannot open %s: %s", path, strerror(errno));

@@ -80,7 +80,7 @@ void take_heap_back(Heap *heap, Device *device)
 bool upload_heap(Heap *heap, Device *device, Error *error)
 {
     bool done = lend_heap(heap, heap->size, device, error);
-    if (!can_share_pages(heap->size, device))
+    if (!can_share_pages(heap->size, device) && !heap->stays_on_host)
         free_pages(&heap->pages);
     return done;
 }

@@ -11,6 +11,7 @@ typedef struct {
     size_t size;
     Buffer banks[HEAP_MAX_BANKS];
     size_t bank_count, bank_size;
+    bool stays_on_host;   // after it is uploaded
     bool takes_all_banks; // as kernels' arguments, even if one buffer holds it
 } Heap;
 

@@ -3,8 +3,38 @@
 #include "formats/ply.h"
 #include "image/read.h"
 
-static bool load_image(SceneImage *image, size_t *repaired, Error *error)
+#include <string.h>
+
+static const SceneImage *find_decoded(const Scene *earlier, const SceneImage *image)
 {
+    for (size_t i = 0; earlier && image->stamp.node && i < earlier->images.count; ++i) {
+        const SceneImage *other = earlier->images.items + i;
+        if (same_stamp(other->stamp, image->stamp) && other->encoding == image->encoding &&
+            other->needs_levels == image->needs_levels && strcmp(other->path, image->path) == 0)
+            return other;
+    }
+    return NULL;
+}
+
+static bool copy_levels(const SceneImage *from, SceneImage *image, Error *error)
+{
+    for (; image->level_count < from->level_count; ++image->level_count) {
+        Image *level = image->levels + image->level_count;
+        *level = from->levels[image->level_count];
+        level->texels = NULL;
+        if (!allocate_texels(level, error))
+            return false;
+        memcpy(level->texels, from->levels[image->level_count].texels,
+               (size_t)level->width * level->height * texel_bytes(level));
+    }
+    return true;
+}
+
+static bool load_image(SceneImage *image, const Scene *earlier, size_t *repaired, Error *error)
+{
+    const SceneImage *decoded = find_decoded(earlier, image);
+    if (decoded)
+        return copy_levels(decoded, image, error);
     bool is_read = image->levels[0].texels ||
                    (image->contents.bytes
                         ? decode_image(image->path, image->contents, image->encoding, image->levels, repaired, error)
@@ -41,8 +71,23 @@ static bool check_light_images(const Scene *scene, Error *error)
     return true;
 }
 
-bool load_assets(Scene *scene, Warnings *warnings, Error *error)
+// Other threads read them.
+static void note_assets(Scene *scene)
 {
+    for (SceneImage *image = scene->images.items; image < scene->images.items + scene->images.count; ++image) {
+        if (image->levels[0].texels || image->contents.bytes)
+            continue;
+        note_file(image->path);
+        image->stamp = stamp_file(image->path);
+    }
+    for (size_t i = 0; i < scene->shapes.count; ++i)
+        if (scene->shapes.items[i].mesh_file)
+            note_file(scene->shapes.items[i].mesh_file);
+}
+
+bool load_assets(Scene *scene, const Scene *earlier, Warnings *warnings, Error *error)
+{
+    note_assets(scene);
     size_t images = scene->images.count, count = images + scene->shapes.count, first_failure = count;
     size_t *repaired = ALLOCATE(size_t, images, error);
     if (!repaired)
@@ -55,7 +100,7 @@ bool load_assets(Scene *scene, Warnings *warnings, Error *error)
             continue;
         Error cause = {0};
         if (shape ? read_ply(shape->mesh_file, &shape->mesh, &cause)
-                  : load_image(scene->images.items + i, repaired + i, &cause))
+                  : load_image(scene->images.items + i, earlier, repaired + i, &cause))
             continue;
 #pragma omp critical(asset_failure)
         if (i < first_failure) { // the same message on every run

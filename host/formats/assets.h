@@ -5,6 +5,7 @@
 #include "base/warnings.h"
 #include "scene/scene.h"
 
-bool load_assets(Scene *scene, Warnings *warnings, Error *error);
+// `earlier` is as in ModelWishes.
+bool load_assets(Scene *scene, const Scene *earlier, Warnings *warnings, Error *error);
 
 #endif

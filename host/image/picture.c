@@ -11,6 +11,14 @@ void free_picture(Picture *picture)
     *picture = (Picture){0};
 }
 
+bool has_all_pixels(const Picture *picture)
+{
+    for (size_t i = 0; i < (size_t)picture->width * picture->height; ++i)
+        if (isnan(picture->values[i * picture->channel_count + 3]))
+            return false;
+    return true;
+}
+
 int find_channel(const Picture *picture, const char *name)
 {
     for (uint32_t c = 0; c < picture->channel_count; ++c)

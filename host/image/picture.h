@@ -33,6 +33,9 @@ typedef struct {
 // Releases the values and the attributes, and leaves an empty picture.
 void free_picture(Picture *picture);
 
+// A picture that is still forming has no numbers where there is no sample.
+bool has_all_pixels(const Picture *picture);
+
 // Its position in a pixel, or -1.
 int find_channel(const Picture *picture, const char *name);
 

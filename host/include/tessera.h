@@ -59,6 +59,10 @@ typedef enum { TESSERA_FORMAT_DEPTH, TESSERA_8_BIT, TESSERA_16_BIT, TESSERA_HALF
 typedef enum { TESSERA_SRGB_VIEW, TESSERA_FILMIC_VIEW } TesseraView;
 typedef enum { TESSERA_USUAL_UP, TESSERA_X_UP, TESSERA_Y_UP, TESSERA_Z_UP } TesseraUp;
 
+typedef struct TesseraScene TesseraScene;
+typedef struct TesseraPicture TesseraPicture;
+typedef struct TesseraDisplay TesseraDisplay;
+
 // In a number of the options: take the scene's value.
 #define TESSERA_FROM_SCENE (-1)
 // As clamp_indirect: find it from a short pilot render.
@@ -123,6 +127,8 @@ typedef struct {
     void (*on_warning)(void *user, const char *message);
     void (*on_notice)(void *user, const char *message); // of something that costs time, but is not wrong
     bool (*on_progress)(void *user, TesseraStage stage, double share_done);
+    // Now and then, the picture so far, which lasts until this returns. Pixels without a sample are not numbers.
+    void (*on_picture)(void *user, const TesseraPicture *picture);
     void *user;
 } TesseraOptions;
 
@@ -171,9 +177,6 @@ typedef struct {
     bool is_out_of_time;
     uint64_t visibility_samples; // 0 unless a micropolygon engine rendered. Of a merge, those that it read
 } TesseraStats;
-
-typedef struct TesseraScene TesseraScene;
-typedef struct TesseraPicture TesseraPicture;
 
 const char *tessera_version(void);
 
@@ -247,6 +250,34 @@ TesseraStatus tessera_save_clamp_report(const TesseraPicture *picture, const cha
 TesseraStatus tessera_check_stats_path(const char *path, TesseraError *error);
 TesseraStatus tessera_save_stats(const TesseraPicture *picture, double total_seconds, const char *path,
                                  TesseraError *error);
+
+// What the keys of a preview ask of its caller. These are called on the caller's thread with the options' `user`, and
+// may be NULL. `on_save` puts what it has to say in `message`, whether or not it succeeds.
+typedef struct {
+    void (*on_save)(void *user, const TesseraPicture *picture, TesseraError *message);
+    void (*on_print)(void *user, const char *text); // the camera as scene text, or a pixel's values
+} TesseraViewHandlers;
+
+// In seconds, until the window has shown the result. Each is 0 if that never happened.
+typedef struct {
+    double first_picture, camera_input, reload; // the last two are medians
+    double paths_per_second;                    // of the last picture that was finished
+    uint32_t reloads, reloads_keeping_geometry;
+} TesseraViewFigures;
+
+// Opens a window on the scene, and returns when it is closed. A process can have one window at a time. Mistakes in the
+// scene are shown there, and go to `on_notice`; the options' handlers are called from another thread.
+TesseraStatus tessera_view(const char *path, const TesseraOptions *options, TesseraViewHandlers handlers,
+                           TesseraViewFigures *figures, TesseraError *error);
+
+TesseraStatus tessera_save_view_figures(const TesseraViewFigures *figures, const char *path, TesseraError *error);
+
+// A window that shows the pictures that it is given, from a thread of its own.
+TesseraStatus tessera_open_display(const char *title, TesseraDisplay **display, TesseraError *error);
+// Copies the picture. Returns false once the window has been closed.
+bool tessera_show_picture(TesseraDisplay *display, const TesseraPicture *picture);
+// If it `waits`, it is left to the person to close.
+void tessera_close_display(TesseraDisplay *display, bool waits);
 
 #ifdef __cplusplus
 }

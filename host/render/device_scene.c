@@ -44,15 +44,24 @@ static bool pack_header(Packer *packer)
     return sobol != 0;
 }
 
-bool pack_scene(const Scene *scene, const Settings *settings, Device *device, Profile profile, Progress progress,
-                DeviceScene *result, Error *error)
+static bool pack_geometry(Packer *packer, const DeviceScene *earlier)
+{
+    packer->heap->stays_on_host = packer->settings->is_preview;
+    return (packer->settings->is_preview && keep_geometry(packer, earlier)) ||
+           (!packer_failed(packer) && pack_grids(packer) && pack_strands(packer) && pack_deforming_meshes(packer) &&
+            build_bvh(&packer->layout, packer->result->profile.nodes, packer->heap, packer->error));
+}
+
+bool repack_scene(const Scene *scene, const Settings *settings, Device *device, Profile profile, Progress progress,
+                  const DeviceScene *earlier, DeviceScene *result, Error *error)
 {
     *result = (DeviceScene){.device = device, .profile = profile};
     Packer packer = {.scene = scene,
                      .settings = settings,
                      .result = result,
                      .features = settings->passes & ~(1U << PASS_SAMPLES) || settings->export_count ||
-                                         scene->has_holdouts || engine_rasterizes(settings->engine)
+                                         settings->is_preview || scene->has_holdouts ||
+                                         engine_rasterizes(settings->engine)
                                      ? FEATURE_PASSES
                                      : 0,
                      .progress = progress,
@@ -82,8 +91,7 @@ bool pack_scene(const Scene *scene, const Settings *settings, Device *device, Pr
     }
     done = done && !packer_failed(&packer) && fill_media(&packer);
     size_t before_bvh = result->heap.size;
-    done = done && pack_grids(&packer) && pack_strands(&packer) && pack_deforming_meshes(&packer) &&
-           build_bvh(&packer.layout, profile.nodes, &result->heap, error);
+    done = done && pack_geometry(&packer, earlier);
     if (done)
         bound_shadow_maps(&packer);
     result->geometry_bytes = packer.surface_bytes + result->heap.size - before_bvh;

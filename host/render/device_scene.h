@@ -52,11 +52,21 @@ struct DeviceScene {
     struct MapTiles *map_tiles; // only while it renders
     bool has_heights;           // a texture displaces some shape
     uint64_t micropolygons;
+    // For a preview's next packing.
+    Address surfaces;
+    size_t geometry_start;
+    bool has_kept_geometry;
 };
 
 // The three steps, in order. Free the result whether or not they succeed.
-bool pack_scene(const Scene *scene, const Settings *settings, Device *device, Profile profile, Progress progress,
-                DeviceScene *result, Error *error);
+// `earlier` is NULL, or a preview's scene with the same geometry, camera and rates.
+bool repack_scene(const Scene *scene, const Settings *settings, Device *device, Profile profile, Progress progress,
+                  const DeviceScene *earlier, DeviceScene *result, Error *error);
+static inline bool pack_scene(const Scene *scene, const Settings *settings, Device *device, Profile profile,
+                              Progress progress, DeviceScene *result, Error *error)
+{
+    return repack_scene(scene, settings, device, profile, progress, NULL, result, error);
+}
 // `wanted` has a bit for each ProgramKind. Shaders, their stages and the albedo program are built whenever the
 // scene needs them.
 bool build_kernels(DeviceScene *scene, uint32_t wanted, Progress progress, Error *error);

@@ -253,6 +253,7 @@ bool pack_surfaces(Packer *packer)
     const Scene *scene = packer->scene;
     Address first = heap_allocate(packer->heap, scene->shapes.count * sizeof(Surface), HEAP_UNIT, packer->error);
     packer->features |= scene->has_models ? FEATURE_MODELS : 0;
+    packer->result->surfaces = first;
     bool wants_uv = false;
     for (size_t i = 0; i < scene->shaders.count; ++i)
         wants_uv |=

@@ -135,6 +135,9 @@ bool pack_deforming_meshes(Packer *packer);
 bool pack_grids(Packer *packer);
 bool plan_dicing(Packer *packer, const Frame *frame);
 
+// kept_geometry.c. Returns whether the heap now has the geometry of `earlier`, which may be NULL.
+bool keep_geometry(Packer *packer, const struct DeviceScene *earlier);
+
 // pack_lights.c. Needs the surfaces, and sets the placements' first lights.
 bool pack_lights(Packer *packer);
 

@@ -23,7 +23,11 @@ static const struct {
     [PASS_LIGHT] = {"light", NULL, NULL, PASS_FILTERED, LEDGER_FIELDS},
     [PASS_LIGHT_GROUPS] = {"lightgroups", NULL, NULL, PASS_FILTERED, 0},
     [PASS_CRYPTOMATTE] = {"cryptomatte", NULL, NULL, PASS_FILTERED, 1},
+    [PASS_INDIRECT] = {NULL, INDIRECT_LAYER, "RGB", PASS_FILTERED, 0},
+    [PASS_GRIDS] = {NULL, GRIDS_LAYER, "RGB", PASS_FILTERED, 1},
 };
+
+const char *const SCATTER_NAMES[SCATTER_KINDS] = {"diffuse", "glossy", "transmission", "subsurface", "scatter"};
 
 int pass_named(const char *name, size_t length)
 {
@@ -94,11 +98,12 @@ static void add_layer(Picture *picture, const char *name, const char *suffix, co
 
 static void add_light_layers(Picture *picture)
 {
-    static const char *const kinds[SCATTER_KINDS] = {"diffuse", "glossy", "transmission", "subsurface", "scatter"};
+
     add_layer(picture, "emission", "", "RGB", 3, true);
     add_layer(picture, "background", "", "RGB", 3, true);
     for (size_t k = 0; k < (size_t)2 * SCATTER_KINDS; ++k)
-        add_layer(picture, kinds[k % SCATTER_KINDS], k < SCATTER_KINDS ? "_direct" : "_indirect", "RGB", 3, true);
+        add_layer(picture, SCATTER_NAMES[k % SCATTER_KINDS], k < SCATTER_KINDS ? "_direct" : "_indirect", "RGB", 3,
+                  true);
 }
 
 static void add_pass_layers(const Scene *scene, const Settings *settings, const FilmPass *pass, Picture *picture)
@@ -158,7 +163,7 @@ float *develop_passes(const FilmLayout *film, const Transform *response, const f
         const float *from = sums + pass->film_offset;
         if (pass->kind == PASS_CRYPTOMATTE) {
             channels = develop_matte(from + (size_t)2 * MATTE_PLACES, weight, develop_matte(from, weight, channels));
-        } else if (pass->kind == PASS_LIGHT || pass->kind == PASS_LIGHT_GROUPS) {
+        } else if (is_light_pass(pass->kind)) {
             for (uint32_t k = 0; k < pass->floats; k += 3, channels += 3)
                 vec_store(channels, vec_scale(transform_vector(response, vec_load(from + k)), 1 / weight));
         } else if (pass->kind != PASS_REMOVED) {

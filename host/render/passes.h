@@ -5,6 +5,11 @@
 #include "image/picture.h"
 #include "scene/scene.h"
 
+#define INDIRECT_LAYER "preview:indirect"
+#define GRIDS_LAYER "preview:grids"
+
+extern const char *const SCATTER_NAMES[SCATTER_KINDS];
+
 // The PASS_ kind of a name, or -1.
 int pass_named(const char *name, size_t length);
 

@@ -2,6 +2,7 @@
 
 #include "render/adaptive.h"
 #include "render/time_limit.h"
+#include "render/watcher.h"
 
 #include <string.h>
 
@@ -71,6 +72,8 @@ static bool retire(void *user, uint32_t first, uint32_t count)
     wave->counts->paths += (uint64_t)count * wave->frame.run.group_size;
     return (count == 0 || launch_plain(wave, sampling_kernel(wave, "accumulate"), retiring_groups(wave, count),
                                        arguments, COUNT_OF(arguments))) &&
+           (count == 0 ||
+            offer_film(tracer->sampling.watcher, wave->scene->device, tracer->film, &wave->frame.film, wave->error)) &&
            show_progress(tracer);
 }
 
@@ -111,6 +114,9 @@ static bool trace_batches(PathTracer *tracer)
         final = batch.is_last ? (uint32_t)smaller(batch.end, final) : final;
         uint32_t review = run->is_adaptive ? tracer->adaptive.next_review : UINT32_MAX;
         uint32_t end = (uint32_t)smaller(smaller(batch.end, final), review);
+        // Whoever watches sees all of the picture soon.
+        if (tracer->sampling.watcher && first < MAX_GROUP_SAMPLES)
+            end = (uint32_t)smaller(end, larger(2 * (size_t)first, 1));
         run->last_sample = final - 1;
         counts->samples = end;
         if (!trace_samples(wave, (RunEnds){generate, retire, NULL, tracer}, first, end) ||

@@ -9,6 +9,7 @@ typedef struct {
     uint32_t samples;
     double noise, time_limit;         // 0 is off
     uint32_t full_width, full_height; // of the uncropped image, on which `noise` lays its tiles
+    Watcher *watcher;                 // or NULL
 } Sampling;
 
 // Samples each of the frame's pixels, and fills `sums` with the film.

@@ -2,6 +2,7 @@
 
 #include "render/gatherer.h"
 #include "render/point_cache.h"
+#include "render/watcher.h"
 
 enum {
     BUCKET_WAVES = 16, // of samples: fewer leave the wave idle between stages, and more leave the cache
@@ -183,7 +184,7 @@ static bool render_bucket(Rasterizer *r)
 }
 
 // They lie where they would in the full frame, so that a crop adds up its samples in the same order.
-static bool render_buckets(Rasterizer *r, uint64_t total_samples)
+static bool render_buckets(Rasterizer *r, uint64_t total_samples, Watcher *watcher)
 {
     Bucket area = sampled_area(&r->gatherer), crop = r->gatherer.crop;
     int width = (int)r->bucket_width, height = (int)r->bucket_height;
@@ -191,7 +192,8 @@ static bool render_buckets(Rasterizer *r, uint64_t total_samples)
         for (int x = area.x - crop.x % width; x < area.x + (int)area.width; x += width) {
             r->bucket = overlap_of((Bucket){x, y, r->bucket_width, r->bucket_height}, area);
             r->cache.done = (double)r->wave.counts->visibility_samples / (double)total_samples;
-            if (!render_bucket(r))
+            if (!render_bucket(r) ||
+                !offer_film(watcher, r->wave.scene->device, r->gatherer.film, &r->wave.frame.film, r->wave.error))
                 return false;
         }
     }
@@ -212,7 +214,8 @@ bool rasterize(DeviceScene *scene, const Frame *frame, const Settings *settings,
            open_wave(scene, frame, paths, counts, &r.wave, error) && create_buckets(&r, settings->raster.bucket) &&
            open_point_cache(&r.wave, room_left(device), samples, progress, &r.cache) &&
            write_buffer(device, r.wave.frame_buffer, &r.wave.frame, sizeof r.wave.frame, error) &&
-           render_buckets(&r, samples) && read_buffer(device, r.gatherer.film, sums, r.gatherer.film.size, error) &&
+           render_buckets(&r, samples, settings->watcher) &&
+           read_buffer(device, r.gatherer.film, sums, r.gatherer.film.size, error) &&
            report_progress(progress, STAGE_RENDERING, 1, error);
     Buffer buffers[] = {r.layers, r.samples, r.clears, r.media, r.lists[0], r.lists[1]};
     for (size_t i = 0; i < COUNT_OF(buffers); ++i)

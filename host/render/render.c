@@ -5,14 +5,7 @@
 #include "render/raster_plan.h"
 #include "render/rasterizer.h"
 #include "render/shadow_maps.h"
-
-// The seconds since `mark`, which moves on to now.
-static double lap(double *mark)
-{
-    double before = *mark;
-    *mark = clock_seconds();
-    return *mark - before;
-}
+#include "render/watcher.h"
 
 static bool stay_at_end(void *user, Stage stage, double done)
 {
@@ -46,7 +39,8 @@ static bool trace_centres(const Scene *scene, const Settings *settings, DeviceSc
 static bool fill_film(const Scene *scene, const Settings *settings, DeviceScene *packed, Frame frame, Progress progress,
                       float *sums, RenderFigures *figures, Error *error)
 {
-    Sampling sampling = {settings->samples, settings->noise, settings->time_limit, settings->width, settings->height};
+    Sampling sampling = {settings->samples, settings->noise,  settings->time_limit,
+                         settings->width,   settings->height, settings->watcher};
     if (!engine_rasterizes(settings->engine))
         return trace_paths(packed, frame, sampling, progress, sums, &figures->counts, error);
     describe_raster_frame(scene, settings, &packed->shaders, &frame);
@@ -57,20 +51,32 @@ static bool fill_film(const Scene *scene, const Settings *settings, DeviceScene 
     return done;
 }
 
+bool develop(const Scene *scene, const Settings *settings, const FilmLayout *film, float *sums, Picture *picture,
+             ClampFigures *clamping, Error *error)
+{
+    if (!describe_picture(scene, settings, film, picture, error) ||
+        !measure_clamping(film, sums, settings->reports_clamp || settings->is_preview, clamping, error))
+        return false;
+    develop_film(scene, settings, film, sums, picture);
+    return true;
+}
+
 static bool expose(const Scene *scene, const Settings *settings, DeviceScene *packed, Progress progress,
                    Picture *picture, RenderFigures *figures, Error *error)
 {
     Frame frame = describe_frame(scene, settings, packed->origin);
+    if (settings->watcher)
+        *settings->watcher =
+            (Watcher){settings->watcher->show, settings->watcher->user, scene, settings, figures, clock_seconds(), 0};
     float *sums = ALLOCATE(float, (size_t)frame.film.width *frame.film.height *frame.film.pixel_floats, error);
-    if (!sums || !describe_picture(scene, settings, &frame.film, picture, error) ||
-        !fill_film(scene, settings, packed, frame, progress, sums, figures, error) ||
-        !trace_centres(scene, settings, packed, progress, &frame.film, sums, error) ||
-        !measure_clamping(&frame.film, sums, settings->reports_clamp, &figures->clamping, error)) {
+    // Describing the picture finds its mistakes before the work is done.
+    bool done = sums && describe_picture(scene, settings, &frame.film, picture, error) &&
+                fill_film(scene, settings, packed, frame, progress, sums, figures, error) &&
+                trace_centres(scene, settings, packed, progress, &frame.film, sums, error) &&
+                develop(scene, settings, &frame.film, sums, picture, &figures->clamping, error);
+    if (!done)
         free(sums);
-        return false;
-    }
-    develop_film(scene, settings, &frame.film, sums, picture);
-    return true;
+    return done;
 }
 
 // The pilot is too short to show progress of its own, but it can be stopped.
@@ -94,31 +100,48 @@ static bool settle_clamp(const Scene *scene, Settings *settings, DeviceScene *pa
     return done;
 }
 
+bool stage_scene(const Scene *scene, Settings *settings, Device *device, Profile profile, Progress progress,
+                 const DeviceScene *earlier, DeviceScene *packed, Error *error)
+{
+    prepare_raster(scene, settings);
+    if (!report_progress(progress, STAGE_BUILDING, 0, error) ||
+        !repack_scene(scene, settings, device, profile, progress, earlier, packed, error))
+        return false;
+    uint32_t programs = PATH_PROGRAMS | (engine_rasterizes(settings->engine) ? raster_programs(packed, settings) : 0);
+    return build_kernels(packed, programs, progress, error) && upload_scene(packed, error);
+}
+
+bool expose_scene(const Scene *scene, const Settings *settings, DeviceScene *packed, Progress progress,
+                  Picture *picture, RenderFigures *figures, Error *error)
+{
+    Settings settled = *settings;
+    double start = clock_seconds();
+    *figures = (RenderFigures){.compile_seconds = packed->compile_seconds,
+                               .kernels_compiled = packed->kernels_compiled,
+                               .geometry_bytes = packed->geometry_bytes,
+                               .micropolygons = packed->micropolygons};
+    bool done = settle_clamp(scene, &settled, packed, progress, &figures->clamping, error) &&
+                expose(scene, &settled, packed, progress, picture, figures, error);
+    figures->render_seconds = clock_seconds() - start;
+    figures->rediced_micropolygons = packed->cache.micropolygons;
+    figures->paged_bytes = packed->pages.loaded_bytes;
+    if (!done)
+        close_draft(&figures->sample_file);
+    return done;
+}
+
 bool render_scene(const Scene *scene, const Settings *settings, Device *device, Profile profile, Progress progress,
                   Picture *picture, RenderFigures *figures, Error *error)
 {
     DeviceScene packed = {0};
     Settings settled = *settings;
-    prepare_raster(scene, &settled);
-    double mark = clock_seconds();
-    bool done = report_progress(progress, STAGE_BUILDING, 0, error) &&
-                pack_scene(scene, &settled, device, profile, progress, &packed, error);
-    uint32_t programs = PATH_PROGRAMS | (engine_rasterizes(settings->engine) ? raster_programs(&packed, settings) : 0);
-    done = done && build_kernels(&packed, programs, progress, error) && upload_scene(&packed, error);
-    *figures = (RenderFigures){.geometry_seconds = lap(&mark) - packed.compile_seconds,
-                               .compile_seconds = packed.compile_seconds,
-                               .geometry_bytes = packed.geometry_bytes,
-                               .micropolygons = packed.micropolygons};
+    double start = clock_seconds();
+    bool done = stage_scene(scene, &settled, device, profile, progress, NULL, &packed, error);
+    double geometry_seconds = clock_seconds() - start - packed.compile_seconds;
     Frame frame = describe_frame(scene, &settled, packed.origin);
     done = done && open_shadow_maps(&packed, &frame, error) &&
-           settle_clamp(scene, &settled, &packed, progress, &figures->clamping, error) &&
-           expose(scene, &settled, &packed, progress, picture, figures, error);
-    figures->render_seconds = lap(&mark);
-    figures->rediced_micropolygons = packed.cache.micropolygons;
-    figures->paged_bytes = packed.pages.loaded_bytes;
-    figures->kernels_compiled = packed.kernels_compiled;
-    if (!done)
-        close_draft(&figures->sample_file);
+           expose_scene(scene, &settled, &packed, progress, picture, figures, error);
+    figures->geometry_seconds = geometry_seconds;
     close_shadow_maps(&packed);
     free_device_scene(&packed);
     return done;

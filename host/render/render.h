@@ -16,6 +16,18 @@ typedef struct {
     Draft sample_file; // if the settings ask for one. The caller closes it
 } RenderFigures;
 
+// The two halves of a render, which a preview calls apart. The first settles the settings; free `packed` whether or
+// not it succeeds. `earlier` is as for repack_scene. The second needs the shadow maps to be open, and may be called
+// with other cameras, sizes and samples.
+bool stage_scene(const Scene *scene, Settings *settings, Device *device, Profile profile, Progress progress,
+                 const DeviceScene *earlier, DeviceScene *packed, Error *error);
+bool expose_scene(const Scene *scene, const Settings *settings, DeviceScene *packed, Progress progress,
+                  Picture *picture, RenderFigures *figures, Error *error);
+
+// On success the picture has taken over `sums`.
+bool develop(const Scene *scene, const Settings *settings, const FilmLayout *film, float *sums, Picture *picture,
+             ClampFigures *clamping, Error *error);
+
 bool render_scene(const Scene *scene, const Settings *settings, Device *device, Profile profile, Progress progress,
                   Picture *picture, RenderFigures *figures, Error *error);
 

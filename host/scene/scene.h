@@ -4,6 +4,7 @@
 #define TESSERA_SCENE_SCENE_H
 
 #include "base/file.h"
+#include "base/file_log.h"
 #include "base/memory.h"
 #include "image/image.h"
 #include "scene/binding.h"
@@ -28,6 +29,7 @@ typedef struct {
     uint32_t udim_tile; // its number less 1001
     Image levels[IMAGE_MAX_LEVELS];
     uint32_t level_count;
+    FileStamp stamp; // if it is a file of its own
 } SceneImage;
 
 // Operands and images are numbers. A UDIM set is `udim_count` images in a row.
@@ -126,7 +128,7 @@ typedef struct {
     Place place;
 } SceneLight;
 
-typedef struct {
+typedef struct Scene {
     Settings settings;
     SceneCamera camera;
     Transform dicing_camera; // to the world

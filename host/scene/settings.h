@@ -28,6 +28,8 @@ extern const char *const ENGINE_NAMES[ENGINE_COUNT];
 static inline bool engine_is_classic(Engine engine) { return engine == ENGINE_RAYTRACE || engine == ENGINE_MICROPOLY; }
 static inline bool engine_rasterizes(Engine engine) { return engine >= ENGINE_PBRMICROPOLY; }
 
+typedef struct Watcher Watcher;
+
 // What only the micropolygon engines read.
 typedef struct {
     uint32_t samples_collect, samples_motion;
@@ -74,6 +76,8 @@ typedef struct {
     ExportPass exports[MAX_EXPORT_PASSES];
     uint32_t export_count;
     const char *sample_file; // where a micropolygon engine's samples are to go, or NULL
+    Watcher *watcher;        // or NULL
+    bool is_preview;         // so the packed scene serves any camera and pass, and lends its geometry to the next
 } Settings;
 
 // pbrt's, but for the filter.

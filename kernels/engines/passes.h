@@ -37,6 +37,16 @@ INLINE float2 matte_ids(Heap heap, Hit hit, global const Surface *surface)
     return (float2)(instance != 0 ? instance : surface->matte_ids[0], surface->matte_ids[1]);
 }
 
+// Each grid has a colour, and each micropolygon a shade of it. All else is grey.
+INLINE float3 grid_colour(Heap heap, Hit hit, float facing)
+{
+    if (!hit_grid(heap, hit))
+        return 0.3F * facing;
+    uint bits = hash32(hit.leaf + hash32(hit.instance));
+    float3 colour = convert_float3((uint3)(bits, bits >> 8, bits >> 16) & 255) * (1.0F / 255);
+    return (0.1F + 0.9F * colour * colour) * facing * (0.4F + 0.6F * to_unit_interval(hash32(bits + hit.lane / 2)));
+}
+
 // At the first surface that the camera sees.
 INLINE void record_passes(Tracer tracer, Path *path, Ray ray, Hit hit, const SurfacePoint *point, Shaded shaded)
 {
@@ -55,6 +65,9 @@ INLINE void record_passes(Tracer tracer, Path *path, Ray ray, Hit hit, const Sur
             *field = (float4)(screen_motion(tracer.heap, tracer.frame, hit, point->position, ray.time), 0, 0);
             break;
         case PASS_CRYPTOMATTE: *field = (float4)(matte_ids(tracer.heap, hit, point->surface), 0, 0); break;
+        case PASS_GRIDS:
+            *field = (float4)(grid_colour(tracer.heap, hit, 0.4F + 0.6F * abs1(dot3(point->normal, ray.direction))), 0);
+            break;
         case PASS_EXPORT: *field = exported_value(tracer.heap, shaded, pass->name); break;
         default: break;
         }

@@ -147,6 +147,11 @@ INLINE void retire_pass(const Group *group, FilmPass pass, bool is_first_group, 
         retire_mattes(group, pass, sums);
     } else if (pass.kind == PASS_REMOVED) {
         *sums += removed_light(group);
+    } else if (pass.kind == PASS_INDIRECT) {
+        float3 sum = 0;
+        for (uint k = 0; k < group->count; ++k)
+            sum += scaled_light(group_slot(group, k)[SLOT_INDIRECT].xyz, group->factors[k].y);
+        add_to_film(sums, (float4)(sum, 0), 3);
     } else if (pass.kind == PASS_HISTOGRAM) {
         retire_histogram(group, sums);
     } else if (pass.kind == PASS_SAMPLES) {

@@ -22,8 +22,6 @@ INLINE size_t point_media_start(global const Frame *frame, uint number)
     return (frame->raster.table_mask / 2 + 1) * (sizeof(Point) / sizeof(uint4)) + (size_t)number * POINT_MEDIA_FIELDS;
 }
 
-INLINE bool is_light_pass(uint kind) { return kind == PASS_LIGHT || kind == PASS_LIGHT_GROUPS; }
-
 OUTLINE void add_passes(global const FilmLayout *film, global float *to, global const float *from, const Shares *shares)
 {
     for (global const FilmPass *pass = film->passes; pass < film->passes + film->pass_count; ++pass) {
@@ -51,7 +49,7 @@ OUTLINE void add_to_light_passes(global const FilmLayout *film, global float *re
                                  uint group)
 {
     for (global const FilmPass *pass = film->passes; pass < film->passes + film->pass_count; ++pass)
-        if (is_light_pass(pass->kind))
+        if (is_light_pass(pass->kind) && pass->kind != PASS_INDIRECT)
             add_to_film(record + pass->film_offset + (size_t)3 * (pass->kind == PASS_LIGHT ? part : group),
                         (float4)(light, 0), 3);
 }
@@ -70,8 +68,9 @@ OUTLINE void clamp_record(global const FilmLayout *film, global float *record)
         if (pass->kind == PASS_REMOVED)
             *sums += average(colour - clamped.colour);
         for (uint k = 0; is_light_pass(pass->kind) && k < pass->floats; k += 3) {
-            float factor = k < 3 * LEDGER_SAMPLED_SPLIT ? clamped.factors.x : clamped.factors.y;
-            vstore3(load_three(sums + k) * (pass->kind == PASS_LIGHT ? factor : ratio), 0, sums + k);
+            float factor =
+                pass->kind == PASS_LIGHT && k < 3 * LEDGER_SAMPLED_SPLIT ? clamped.factors.x : clamped.factors.y;
+            vstore3(load_three(sums + k) * (pass->kind == PASS_LIGHT_GROUPS ? ratio : factor), 0, sums + k);
         }
     }
 }

@@ -39,6 +39,9 @@ enum {
     // These two are for the host, and no part of the picture.
     PASS_REMOVED, // by the clamps
     PASS_HISTOGRAM,
+    // These two are for the preview.
+    PASS_INDIRECT,
+    PASS_GRIDS,
 
     PASS_EXPORT,
     MAX_EXPORT_PASSES = 24,
@@ -47,6 +50,11 @@ enum {
     MATTE_PLACES = 8, // the ids that a pixel keeps, of objects and again of materials
 };
 enum { PASS_FILTERED, PASS_UNFILTERED };
+
+SHARED_FUNCTION u32 is_light_pass(u32 kind)
+{
+    return kind == PASS_LIGHT || kind == PASS_LIGHT_GROUPS || kind == PASS_INDIRECT;
+}
 
 // What light did at the surface nearest the camera.
 enum { SCATTER_DIFFUSE, SCATTER_GLOSSY, SCATTER_TRANSMISSION, SCATTER_SUBSURFACE, SCATTER_VOLUME, SCATTER_KINDS };

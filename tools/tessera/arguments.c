@@ -55,8 +55,12 @@ static bool parse_crop(Job *job, const char *text, TesseraCropUnit unit, bool is
     return true;
 }
 
+static bool is_merge(const Job *job) { return strcmp(job->command, "merge") == 0; }
+
 static bool set_output(Job *job, const char *text)
 {
+    if (strcmp(text, "ip") == 0 && !is_merge(job))
+        return job->displays = job->names_display = true;
     if (job->output_count == MAX_OUTPUTS)
         return false;
     job->outputs[job->output_count++] = text;
@@ -201,6 +205,7 @@ typedef enum {
     SHADING_SAMPLES,
     GEOMETRY_CACHE,
     TEXTURE_CACHE,
+    DISPLAY,
     ALL_LIGHTS,
     CLAMP_DIRECT,
     CLAMP_INDIRECT,
@@ -273,6 +278,7 @@ static const struct {
     [GEOMETRY_CACHE] = {"geometry-cache", "SIZE",
                         "most memory for diced geometry, as 512M or 8G (what fits the device)"},
     [TEXTURE_CACHE] = {"texture-cache", "SIZE", "most device memory for images and volumes (what fits the device)"},
+    [DISPLAY] = {"display", NULL, "show the picture in a window as it forms; -o ip does that in place of a file"},
     [ALL_LIGHTS] = {"all-lights", NULL, "send a shadow ray to every light at each hit, not to one"},
     [CLAMP_DIRECT] = {"clamp-direct", "V", "cap the mean of R, G and B in a sample's direct light (0: off)"},
     [CLAMP_INDIRECT] = {"clamp-indirect", "V|auto",
@@ -337,6 +343,7 @@ static bool set_option(Job *job, Option option, const char *text)
     case WRITE_SAMPLES: return *(options->sample_file = text);
     case SHADING_SAMPLES: return parse_numbers(text, "", false, &options->shading_samples, 1);
     case GEOMETRY_CACHE: return set_size(text, &options->geometry_cache);
+    case DISPLAY: return job->displays = true;
     case TEXTURE_CACHE: return set_size(text, &options->texture_cache);
     case ALL_LIGHTS: return options->all_lights = true;
     case CLAMP_DIRECT: return parse_numbers(text, "", false, &options->clamp_direct, 1);
@@ -355,8 +362,6 @@ static bool set_option(Job *job, Option option, const char *text)
     default: return job->wants_help = true;
     }
 }
-
-static bool is_merge(const Job *job) { return strcmp(job->command, "merge") == 0; }
 
 static bool takes_option(const Job *job, Option option)
 {

@@ -17,6 +17,7 @@ typedef struct {
     const char *stats, *clamp_report;
     const char *frames; // a valid list, or NULL
     bool is_quiet, wants_help;
+    bool displays, names_display; // the second by -o ip
 } Job;
 
 // `arguments[0]` is the command's name. Says what is wrong, if anything, and returns the exit status.

@@ -5,6 +5,7 @@
 #include "tessera.h"
 
 int render_command(int count, char **arguments);
+int view_command(int count, char **arguments);
 int merge_command(int count, char **arguments);
 int check_command(int count, char **arguments);
 int devices_command(int count, char **arguments);

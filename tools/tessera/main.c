@@ -8,6 +8,7 @@ static const char USAGE[] = "Usage: tessera COMMAND [OPTION]...\n"
                             "A physically based renderer for any OpenCL device.\n"
                             "\n"
                             "  render SCENE   render a pbrt scene or a model to image files\n"
+                            "  view SCENE     explore it in a window, which follows its files as they are saved\n"
                             "  merge PART...  composite sample files by depth, and filter them\n"
                             "  check SCENE    load a scene, and list its contents and problems\n"
                             "  devices        list the OpenCL devices\n"
@@ -57,8 +58,11 @@ static int run(int count, char **arguments)
     static const struct {
         const char *name;
         int (*run)(int, char **);
-    } commands[] = {
-        {"render", render_command}, {"merge", merge_command}, {"check", check_command}, {"devices", devices_command}};
+    } commands[] = {{"render", render_command},
+                    {"view", view_command},
+                    {"merge", merge_command},
+                    {"check", check_command},
+                    {"devices", devices_command}};
     if (count < 2) {
         fputs(USAGE, stderr);
         return TESSERA_BAD_OPTION;
@@ -72,7 +76,8 @@ static int run(int count, char **arguments)
     else if (strcmp(name, "--version") == 0)
         printf("tessera %s\n", tessera_version());
     else
-        return refuse_usage("", "there is no command \"%s\"; the commands are render, merge, check and devices", name);
+        return refuse_usage("", "there is no command \"%s\"; the commands are render, view, merge, check and devices",
+                            name);
     return TESSERA_OK;
 }
 

@@ -25,6 +25,7 @@ typedef struct {
     // The outputs that the scenes of earlier frames named.
     char **named;
     size_t named_count;
+    TesseraDisplay *display;
 } Sequence;
 
 static const char *own_name(const char *input)
@@ -104,25 +105,47 @@ static int check_outputs(const Job *job, const TesseraScene *scene)
     return report(status, &error);
 }
 
-static void print_notice(void *bar, const char *message)
+typedef struct {
+    const Job *job;
+    ProgressBar bar;
+    TesseraDisplay *display;
+    bool is_unwanted; // its only output was a window, which has been closed
+} Audience;
+
+static void print_notice(void *user, const char *message)
 {
-    clear_progress(bar);
+    clear_progress(&((Audience *)user)->bar);
     fprintf(stderr, "tessera: %s\n", message);
 }
 
-static int render(Job *job, const TesseraScene *scene, double start)
+static bool show_progress(void *user, TesseraStage stage, double share_done)
+{
+    Audience *audience = user;
+    return !audience->is_unwanted && (audience->job->is_quiet || draw_progress(&audience->bar, stage, share_done));
+}
+
+static void show_picture(void *user, const TesseraPicture *picture)
+{
+    Audience *audience = user;
+    audience->is_unwanted = !tessera_show_picture(audience->display, picture) && !audience->job->output_count;
+}
+
+static int render(Job *job, const TesseraScene *scene, TesseraDisplay *display, double start)
 {
     TesseraError error;
-    ProgressBar bar = {0};
+    Audience audience = {.job = job, .display = display};
     TesseraOptions options = job->options;
-    options.on_progress = job->is_quiet ? NULL : draw_progress;
+    options.on_progress = show_progress;
     options.on_notice = print_notice;
-    options.user = &bar;
+    options.on_picture = display ? show_picture : NULL;
+    options.user = &audience;
     TesseraPicture *picture = NULL;
     TesseraStatus status = tessera_render(scene, &options, &picture, &error);
-    clear_progress(&bar);
+    clear_progress(&audience.bar);
     if (status != TESSERA_OK)
         return report(status, &error);
+    if (display)
+        tessera_show_picture(display, picture);
     TesseraStats stats = tessera_picture_stats(picture);
     if (!job->is_quiet && stats.visibility_samples)
         fprintf(stderr, "Rendered %u x %u at %u spp in %.2f s (%.1f M samples/s, %.1f M paths) on %s\n", stats.width,
@@ -154,7 +177,7 @@ static int render_frame(Job *job, void *context)
     int status = check_outputs(job, NULL);
     status = status ? status : report(tessera_load_scene(job->inputs[0], &job->options, &scene, &error), &error);
     char name[PATH_MAX];
-    if (status == TESSERA_OK && job->output_count == 0) {
+    if (status == TESSERA_OK && job->output_count == 0 && !job->names_display) {
         job->outputs[job->output_count++] = name;
         status = name_output(sequence, job, scene, name);
     }
@@ -162,7 +185,7 @@ static int render_frame(Job *job, void *context)
     double dimming = status == TESSERA_OK ? tessera_scene_contents(scene).light_dimming : 0;
     if (dimming > 0 && !job->is_quiet)
         fprintf(stderr, "The model's lights are too bright for a picture, and are divided by %.4g\n", dimming);
-    status = status ? status : render(job, scene, sequence->start);
+    status = status ? status : render(job, scene, sequence->display, sequence->start);
     tessera_free_scene(scene);
     sequence->start = seconds_now();
     return status;
@@ -183,7 +206,15 @@ int render_command(int count, char **arguments)
     }
     catch_interruptions();
     status = status ? status : refuse_shared_names(&job);
+    TesseraError error;
+    if (status == TESSERA_OK && job.displays)
+        status = report(tessera_open_display(own_name(job.inputs[0]), &sequence.display, &error), &error);
     status = status ? status : for_each_frame(&job, render_frame, &sequence);
+    // The window stays if it was named as an output.
+    bool stays = status == TESSERA_OK && job.names_display;
+    if (stays)
+        begin_next_frame();
+    tessera_close_display(sequence.display, stays);
     for (size_t i = 0; i < sequence.named_count; ++i)
         free(sequence.named[i]);
     free(sequence.named);

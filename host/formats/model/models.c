@@ -303,6 +303,6 @@ bool read_model_scene(const char *path, const ModelWishes *wishes, Scene *scene,
     free_pose(&start);
     close_model(&imported);
     Error cause = {0};
-    return done && load_assets(scene, warnings, error) &&
+    return done && load_assets(scene, wishes->earlier, warnings, error) &&
            (finish_scene(scene, warnings, &cause) || FAIL(error, cause.status, "%s: %s", path, cause.message));
 }

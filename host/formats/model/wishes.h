@@ -10,9 +10,10 @@ typedef struct {
     const char *animation, *camera; // a name or a position; NULL takes the usual one
     const char *environment;        // the path of a map, or NULL
     bool subdivides;
-    bool is_in_sequence;    // so the framing must hold for all of the animation
-    int up_axis;            // from 1; 0 takes the format's
-    uint32_t width, height; // of the image; 0 takes the scene's
+    bool is_in_sequence;         // so the framing must hold for all of the animation
+    int up_axis;                 // from 1; 0 takes the format's
+    uint32_t width, height;      // of the image; 0 takes the scene's
+    const struct Scene *earlier; // a reading of the same scene, whose unchanged images need no decoding; or NULL
 } ModelWishes;
 
 #endif

@@ -265,5 +265,5 @@ bool read_pbrt_with(const char *path, const ModelWishes *wishes, Scene *scene, W
     bool done = check_ending(&parser) && place_carriers(&parser) && resolve_shader_strings(&parser) &&
                 finish_imports(&parser.importer);
     free_parser(&parser);
-    return done && load_assets(scene, warnings, error) && finish_scene(scene, warnings, error);
+    return done && load_assets(scene, wishes->earlier, warnings, error) && finish_scene(scene, warnings, error);
 }
