@@ -20,7 +20,7 @@
     X(PackedNode, planes) X(LeafAxis, word) X(TriangleLeaf, axes) X(TriangleRecord, face) X(Quadric, radius) \
     X(Quadric, is_whole) X(Patch, vertices) X(AnalyticShape, as) X(Instance, root) X(Instance, to_render) \
     X(Surface, first_light) X(ImageLevel, tiles) X(TiledImage, to_film_space) X(TiledImage, levels) \
-    X(Input, texture) X(ImageParameters, max_anisotropy) X(NoiseParameters, variation) X(TextureStep, to_texture) \
+    X(Input, texture) X(ImageParameters, max_anisotropy) X(NoiseParameters, variation) X(ModelParameters, edges) X(TextureStep, to_texture) \
     X(TextureStep, as) X(Material, inputs) X(AlbedoRequest, alpha_v) X(AlbedoRow, columns) X(Distribution, count) \
     X(TriangleLight, vertices) X(ShapeLight, shape) X(PointLight, half_height) X(FarLight, is_equal_area) \
     X(Light, share_end) X(Light, as) X(LightGroup, count) X(LightNode, parent_link) \

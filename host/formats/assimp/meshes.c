@@ -65,7 +65,7 @@ static bool count_faces(Converter *converter, const struct aiMesh *source, Model
             if (face->mIndices[k] >= source->mNumVertices)
                 return refuse_model(converter->model, converter->error, "a face uses a vertex that there is not");
         if (size < 3) {
-            warn_of_model(converter->model, converter->reading, "points and lines have no area, and are left out");
+            warn_of_lines(converter->model, converter->reading);
             continue;
         }
         faces += keeps_polygons ? 1 : size - 2;

@@ -170,7 +170,7 @@ static void read_primitive(Json primitive)
     if (mode > MODE_FAN)
         refuse_json(primitive, "\"mode\" cannot be %zu", mode);
     if (mode < MODE_TRIANGLES)
-        warn_of_model(gltf->model, gltf->reading, "points and lines have no area, and are left out");
+        warn_of_lines(gltf->model, gltf->reading);
     if (mode < MODE_TRIANGLES || !positions.value)
         return;
     ModelPart part = {.material = use_gltf_material(json_reference(primitive, "material", LIST_MATERIALS))};

@@ -27,6 +27,12 @@ bool warn_of_model(const Model *model, const ModelReading *reading, const char *
     return warn(reading->warnings, reading->error, place, "%s: %s", model->path, text);
 }
 
+void warn_of_lines(const Model *model, const ModelReading *reading)
+{
+    if (reading->wants_materials)
+        warn_of_model(model, reading, "points and lines have no area, and are left out");
+}
+
 const char *keep_name(Model *model, const char *name, Error *error)
 {
     return name && *name ? pool_text(&model->pool, name, strlen(name), error) : NULL;

@@ -174,6 +174,8 @@ typedef struct {
 // These two put the model's path before the message.
 bool refuse_model(const Model *model, Error *error, const char *format, ...) PRINTF_LIKE(3);
 bool warn_of_model(const Model *model, const ModelReading *reading, const char *format, ...) PRINTF_LIKE(3);
+// Says nothing if only the faces are asked for.
+void warn_of_lines(const Model *model, const ModelReading *reading);
 
 // Zeroed memory, and a copy of a name or NULL for none, that last as long as the model.
 #define MODEL_ARRAY(model, Type, count, error) ((Type *)pool_adopt(&(model)->pool, ALLOCATE(Type, count, error), error))
