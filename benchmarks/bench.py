@@ -27,6 +27,7 @@ class Bench:
     trials: int
     reference_samples: int
     cloud: Optional[Path]
+    classroom: Optional[Path]
     missed: list[str] = field(default_factory=list)
 
     def scene(self, name: str) -> Path:

@@ -13,6 +13,7 @@ from dicing import measure_cache, measure_dicing, measure_grid_rays, measure_hug
 from film import measure_film
 from hair import measure_hair
 from motion import measure_motion
+from preview import measure_preview
 from raster import measure_fur, measure_micropoly, measure_pbrmicropoly
 from shading import measure_compiler, measure_noise, measure_shaders
 from twins import TWINS
@@ -75,13 +76,14 @@ def main() -> int:
               "compiler": measure_compiler, "dicing": measure_dicing, "huge": measure_huge,
               "grid-rays": measure_grid_rays, "cache": measure_cache, "hair": measure_hair, "motion": measure_motion,
               "film": measure_film, "micropoly": measure_micropoly, "pbrmicropoly": measure_pbrmicropoly,
-              "fur": measure_fur, "cloud": measure_cloud}
+              "fur": measure_fur, "cloud": measure_cloud, "preview": measure_preview}
     parts = [*others, *TWINS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of: {' '.join(parts)} (default: all)")
     parser.add_argument("--build", type=Path, default=HERE.parent / "build")
     parser.add_argument("--keep", type=Path, help="a folder that keeps scenes and converged pictures between runs")
     parser.add_argument("--cloud", type=Path, help="wdas_cloud_sixteenth.vdb, from Walt Disney Animation Studios")
+    parser.add_argument("--classroom", type=Path, help="the pbrt-v4 scene, from Benedikt Bitterli's collection")
     parser.add_argument("--trials", type=int, default=8)
     parser.add_argument("--reference-samples", type=int, default=2048)
     options = parser.parse_args()
@@ -90,7 +92,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         folder = (options.keep or Path(scratch)).resolve()
         bench = Bench(options.build.resolve(), folder, options.trials, options.reference_samples,
-                      options.cloud and options.cloud.resolve())
+                      options.cloud and options.cloud.resolve(), options.classroom and options.classroom.resolve())
         for part in options.parts or parts:
             if part in TWINS:
                 measure_twin(bench, part)

@@ -38,5 +38,9 @@ endforeach()
 
 add_test(NAME test_command_line COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/test_command_line" $<TARGET_FILE:tessera>
   $<TARGET_FILE:mock_oidn2>)
+if(TARGET tessera_window)
+  add_test(NAME test_preview COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/test_preview" $<TARGET_FILE:tessera>
+    $<TARGET_FILE:mock_oidn2>)
+endif()
 get_property(all_tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${all_tests} PROPERTIES TIMEOUT 600)

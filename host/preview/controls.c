@@ -50,9 +50,10 @@ void take_pick(Viewer *viewer, Pick pick)
         show_note(viewer, "There is nothing there to focus on");
     if (pick.state != PICK_FOUND)
         return;
-    viewer->rig.pivot = pick.point;
-    if (!pick.focuses)
+    if (!pick.focuses) {
+        viewer->rig.pivot = mount_camera(&viewer->rig.camera, pick.point, viewer->facts.bounds).pivot;
         return;
+    }
     focus_rig(&viewer->rig, pick.point);
     show_note(viewer, "Focus and pivot at a distance of %.4g", viewer->rig.camera.focal_distance);
     if (viewer->rig.camera.lens_radius > 0)

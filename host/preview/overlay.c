@@ -10,8 +10,8 @@
 // In the font's own units.
 enum { LINE_HEIGHT = 11, MARGIN = 4, LONGEST_LINE = 256, MOST_LINES = 40, STROKES_A_LETTER = 16 };
 
-static const uint8_t WHITE[4] = {235, 235, 235, 255}, SHADE[4] = {0, 0, 0, 170}, SLATE[4] = {25, 25, 30, 255}, ALARM[4] = {170, 20, 20, 255},
-                     AMBER[4] = {255, 190, 40, 255};
+static const uint8_t WHITE[4] = {235, 235, 235, 255}, SHADE[4] = {0, 0, 0, 170}, SLATE[4] = {25, 25, 30, 255},
+                     ALARM[4] = {170, 20, 20, 255}, AMBER[4] = {255, 190, 40, 255};
 
 static const char VIEW_KEYS[] = "Left or middle drag: orbit.  With Shift, or Alt and middle: pan\n"
                                 "Wheel, right drag, or Ctrl and middle: zoom\n"
