@@ -65,10 +65,10 @@ def measure_camera(bench: Bench, display: str, scene: Path) -> None:
 def measure_rest(bench: Bench, display: str, scene: Path) -> None:
     ratios = []
     for _ in range(bench.trials):
-        window = Window(bench, display, scene, "--spp", 32)
+        window = Window(bench, display, scene, "--spp", 16)
         window.wait_for("finished", pause=1)
         speed = window.close()["paths_per_second"]
-        stats = bench.render(scene, *SIZE, "--spp", 32, "-o", bench.folder / "out.exr")
+        stats = bench.render(scene, *SIZE, "--spp", 16, "-o", bench.folder / "out.exr")
         ratios.append(speed * stats["seconds"]["render"] / stats["paths"])
     bench.show("preview: speed at rest, x render's", statistics.median(ratios), "", least=0.9)
 

@@ -25,10 +25,11 @@ static void steer(Viewer *viewer)
     }
 }
 
-static void ask_for_pick(Viewer *viewer, double x, double y, bool focuses)
+static void ask_for_pick(Viewer *viewer, double x, double y, int purpose)
 {
     mtx_lock(&viewer->mailbox->lock);
-    viewer->mailbox->pick = (Pick){PICK_WANTED, x, y, focuses, {0, 0, 0}};
+    viewer->mailbox->pick =
+        (Pick){.state = PICK_WANTED, .x = x, .y = y, .purpose = purpose, .serial = viewer->mailbox->pick.serial + 1};
     send_orders(viewer->mailbox);
 }
 
@@ -41,16 +42,26 @@ void reset_camera(Viewer *viewer)
     mtx_lock(&viewer->mailbox->lock);
     viewer->mailbox->wishes = viewer->wishes;
     mtx_unlock(&viewer->mailbox->lock);
-    ask_for_pick(viewer, 0.5, 0.5, false);
+    ask_for_pick(viewer, 0.5, 0.5, FOR_PIVOT);
+}
+
+static void frame_bounds(Viewer *viewer, Bounds bounds)
+{
+    frame_rig(&viewer->rig, bounds, picture_aspect(viewer));
+    steer(viewer);
 }
 
 void take_pick(Viewer *viewer, Pick pick)
 {
-    if (pick.state == PICK_MISSED && pick.focuses)
+    if (pick.state >= PICK_FOUND && pick.purpose == FOR_FRAMING) {
+        frame_bounds(viewer, pick.state == PICK_FOUND ? pick.thing : viewer->facts.bounds);
+        return;
+    }
+    if (pick.state == PICK_MISSED && pick.purpose == FOR_FOCUS)
         show_note(viewer, "There is nothing there to focus on");
     if (pick.state != PICK_FOUND)
         return;
-    if (!pick.focuses) {
+    if (pick.purpose == FOR_PIVOT) {
         viewer->rig.pivot = mount_camera(&viewer->rig.camera, pick.point, viewer->facts.bounds).pivot;
         return;
     }
@@ -115,8 +126,8 @@ static void press_key(Viewer *viewer, WindowEvent event)
         viewer->lists_keys = viewer->is_flying = false;
     if (event.is_down && event.code == KEY_TAB && has_camera(viewer) && !(event.modifiers & WITH_ALT))
         viewer->is_flying = !viewer->is_flying;
-    if (event.is_down && event.code == KEY_HOME)
-        type_character(viewer, 'f');
+    if (event.is_down && event.code == KEY_HOME && has_camera(viewer))
+        frame_bounds(viewer, viewer->facts.bounds);
     viewer->must_draw = true;
 }
 
@@ -125,12 +136,6 @@ static void type(Viewer *viewer, int character)
     if (viewer->is_flying && character < 128 && strchr("wasdqeWASDQE", character))
         return;
     type_character(viewer, character);
-}
-
-void frame_scene(Viewer *viewer)
-{
-    frame_rig(&viewer->rig, viewer->facts.bounds, picture_aspect(viewer));
-    steer(viewer);
 }
 
 // Blender's habits and Houdini's: they differ only in the middle button, and Houdini holds Alt or the space bar.
@@ -152,6 +157,15 @@ static double picture_share(const Viewer *viewer, const double *position, int ax
     return to > from ? clamp((position[axis] - from) / (to - from), 0, 1) : 0.5;
 }
 
+void frame_under_cursor(Viewer *viewer)
+{
+    if (viewer->has_cursor)
+        ask_for_pick(viewer, picture_share(viewer, viewer->cursor, 0), picture_share(viewer, viewer->cursor, 1),
+                     FOR_FRAMING);
+    else
+        frame_bounds(viewer, viewer->facts.bounds);
+}
+
 // A mere click clears it.
 static void set_region(Viewer *viewer)
 {
@@ -171,7 +185,8 @@ static void set_region(Viewer *viewer)
 static void press_button(Viewer *viewer, WindowEvent event)
 {
     if (!event.is_down && viewer->drag == DRAG_CLICK)
-        ask_for_pick(viewer, picture_share(viewer, viewer->cursor, 0), picture_share(viewer, viewer->cursor, 1), true);
+        ask_for_pick(viewer, picture_share(viewer, viewer->cursor, 0), picture_share(viewer, viewer->cursor, 1),
+                     FOR_FOCUS);
     if (!event.is_down && viewer->drag == DRAG_REGION)
         set_region(viewer);
     viewer->drag = event.is_down && has_camera(viewer) ? drag_for(event.code, event.modifiers) : DRAG_NONE;

@@ -99,7 +99,7 @@ static void use_scene(Viewer *viewer, int character)
     switch (character) {
     case 'g': toggle_showing(viewer, SHOWS_GRIDS); break;
     case 'n': toggle_showing(viewer, SHOWS_SAMPLES); break;
-    case 'f': frame_scene(viewer); break;
+    case 'f': frame_under_cursor(viewer); break;
     case 'h': reset_camera(viewer); break;
     case 'c': print_camera(viewer); break;
     case 's': save_picture(viewer); break;

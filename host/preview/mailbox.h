@@ -53,8 +53,10 @@ typedef enum { PICK_NONE, PICK_WANTED, PICK_FOUND, PICK_MISSED } PickState;
 typedef struct {
     PickState state;
     double x, y; // as shares of the picture
-    bool focuses;
+    enum { FOR_PIVOT, FOR_FOCUS, FOR_FRAMING } purpose;
+    uint64_t serial;
     Vec3 point;
+    Bounds thing; // the shape or instance there, if it is for framing
 } Pick;
 
 typedef struct {

@@ -15,7 +15,8 @@ static const uint8_t WHITE[4] = {235, 235, 235, 255}, SHADE[4] = {0, 0, 0, 170},
 
 static const char VIEW_KEYS[] = "Left or middle drag: orbit.  With Shift, or Alt and middle: pan\n"
                                 "Wheel, right drag, or Ctrl and middle: zoom\n"
-                                "Click: focus and pivot.  f: frame all.  h: the scene's camera\n"
+                                "Click: focus and pivot.  h: the scene's camera\n"
+                                "f: frame what is under the cursor.  Home: frame all\n"
                                 "Tab: fly, with W A S D Q E and the wheel for speed\n"
                                 "Ctrl and left drag: render a region.  r: all again\n"
                                 "1 2 3 4: pbrraytrace, raytrace, pbrmicropoly, micropoly\n"

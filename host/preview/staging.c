@@ -136,6 +136,35 @@ bool expose_staging(Staging *staging, const Settings *settings, const SceneCamer
     return false;
 }
 
+// Keeps the smaller box, if this one holds the point with some room for displacement.
+static void consider_box(Bounds box, Vec3 point, Bounds *best)
+{
+    double size = vec_length(vec_sub(box.upper, box.lower));
+    if (vec_length(vec_sub(point, vec_min(vec_max(point, box.lower), box.upper))) < 0.05 * size &&
+        size < vec_length(vec_sub(best->upper, best->lower)))
+        *best = box;
+}
+
+static Bounds thing_at(const Scene *scene, Vec3 point, Error *error)
+{
+    Bounds best = scene->bounds, *objects = ALLOCATE(Bounds, scene->object_count + 1, error);
+    for (size_t k = 0; objects && k <= scene->object_count; ++k)
+        objects[k] = empty_bounds();
+    for (const Shape *shape = scene->shapes.items; objects && shape < scene->shapes.items + scene->shapes.count;
+         ++shape) {
+        objects[shape->object] = bounds_union(objects[shape->object], shape->bounds);
+        if (!shape->object)
+            consider_box(shape->bounds, point, &best);
+    }
+    for (size_t i = 0; objects && i < scene->instances.count; ++i) {
+        const SceneInstance *instance = scene->instances.items + i;
+        if (!bounds_are_empty(objects[instance->object]))
+            consider_box(transform_bounds(&instance->to_world, objects[instance->object]), point, &best);
+    }
+    free(objects);
+    return best;
+}
+
 bool pick_point(Staging *staging, const Settings *settings, const SceneCamera *camera, Pick *pick, Error *error)
 {
     Settings plain = *settings;
@@ -157,6 +186,8 @@ bool pick_point(Staging *staging, const Settings *settings, const SceneCamera *c
     float depth = done ? picture.values[find_channel(&picture, "Z")] : 0;
     pick->state = depth > 0 && depth < 1e30F ? PICK_FOUND : PICK_MISSED;
     pick->point = done ? vec_load(picture.values + find_channel(&picture, "position.X")) : vec_splat(0);
+    if (pick->purpose == FOR_FRAMING)
+        pick->thing = thing_at(&staging->posed, pick->point, error);
     free_picture(&picture);
     free(figures.clamping.map);
     return done;

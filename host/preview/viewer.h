@@ -60,7 +60,7 @@ void handle_event(void *user, WindowEvent event);
 // Moves the camera for the keys that are held. Returns whether any is.
 bool keep_flying(Viewer *viewer);
 void reset_camera(Viewer *viewer);
-void frame_scene(Viewer *viewer);
+void frame_under_cursor(Viewer *viewer);
 void take_pick(Viewer *viewer, Pick pick);
 void wish_for_layer(Viewer *viewer);
 

@@ -23,6 +23,7 @@ typedef struct {
     FileLog files;
     double looked_at, changed_since; // the last look that found no change; that before a reload, until it is shown
     bool must_load;
+    bool has_refused_wishes;     // and the problem that is shown is theirs, not a file's
     TesseraScene *scene, *shown; // the latest that loaded, and the staging's
     Staging *staging;
     // What is in hand.
@@ -106,7 +107,7 @@ static void load(Worker *worker)
     bool done = load_scene(worker->path, worker->options, before, &scene, &error) &&
                 apply_options(worker->options, &scene->scene, &settings, &error);
     log_files_to(NULL);
-    worker->must_load = false;
+    worker->must_load = worker->has_refused_wishes = false;
     post_problem(worker, error.message);
     if (!done) {
         worker->changed_since = 0;
@@ -230,7 +231,8 @@ static bool answer_pick(Worker *worker, Pick pick, bool is_staged, Error *error)
     pick.state = PICK_MISSED;
     bool done = is_staged && pick_point(worker->staging, &worker->settings, &worker->camera, &pick, error);
     mtx_lock(&worker->mailbox->lock);
-    worker->mailbox->pick = pick;
+    if (worker->mailbox->pick.serial == pick.serial)
+        worker->mailbox->pick = pick;
     send_news(worker->mailbox);
     return done;
 }
@@ -253,9 +255,17 @@ static void work(Worker *worker, Pick pick)
     } else if (done && (done = render_at_rest(worker, &error))) {
         worker->finished = serial;
     }
+    if (done && worker->has_refused_wishes)
+        post_problem(worker, "");
+    worker->has_refused_wishes &= !done;
     if (done || error.status == STATUS_INTERRUPTED)
         return;
     post_problem(worker, error.message);
+    worker->has_refused_wishes = !worker->shown || worker->shown == worker->scene;
+    if (!worker->has_refused_wishes) { // the last good scene can still be explored
+        tessera_free_scene(worker->scene);
+        worker->scene = worker->shown;
+    }
     worker->drafted = worker->finished = serial;
     worker->changed_since = 0;
 }
