@@ -37,6 +37,8 @@ void set_error_at(Error *error, Place place, const char *format, ...) PRINTF_LIK
 
 // Passes on `cause`, which arose from what stands at `place`. Threads may share the `error` of this call.
 void forward_error(Error *error, const Error *cause, Place place);
+// The same, with words before its message.
+void forward_error_about(Error *error, const Error *cause, Place place, const char *format, ...) PRINTF_LIKE(4);
 
 #define FAIL(error, status, ...) (set_error(error, status, __VA_ARGS__), false)
 #define FAIL_AT(error, place, ...) (set_error_at(error, place, __VA_ARGS__), false)

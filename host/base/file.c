@@ -1,21 +1,60 @@
 #include "base/file.h"
 
 #include "base/memory.h"
+#include "base/room.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <omp.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/random.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
-enum { READ_STEP = 1 << 28 };
+enum { READ_STEP = 1 << 28, PIECE_BYTES = 1 << 21, LEAST_PIECES = 4 };
 
-static bool read_stream(gzFile stream, const char *path, size_t expected, Bytes *contents, Error *error)
+// Too many for a file system to keep among its names, so that a disk or a quota that is already full refuses them.
+static const char TRIAL_BYTES[4096];
+
+static size_t read_pieces(int descriptor, char *bytes, size_t size)
+{
+    size_t total = 0;
+#pragma omp taskloop num_tasks(64) shared(total)
+    for (size_t at = 0; at < size; at += PIECE_BYTES) {
+        ssize_t got = pread(descriptor, bytes + at, smaller(PIECE_BYTES, size - at), (off_t)at);
+        __atomic_fetch_add(&total, got > 0 ? (size_t)got : 0, __ATOMIC_RELAXED);
+    }
+    return total;
+}
+
+// Most of the time goes to the first touch of each page, which cores can share. Gives up, without an error, if the file
+// is gzip or changes meanwhile.
+static bool read_in_pieces(int descriptor, size_t size, Bytes *contents)
+{
+    char start[2] = "", *bytes = NULL;
+    if (size < LEAST_PIECES * (size_t)PIECE_BYTES || pread(descriptor, start, 2, 0) != 2 ||
+        memcmp(start, "\x1f\x8b", 2) == 0 || !(bytes = allocate(size + 1, 1, &(Error){0})))
+        return false;
+    size_t total = 0;
+    if (omp_in_parallel()) {
+        total = read_pieces(descriptor, bytes, size);
+    } else {
+#pragma omp parallel
+#pragma omp single
+        total = read_pieces(descriptor, bytes, size);
+    }
+    if (total == size)
+        *contents = (Bytes){bytes, size};
+    else
+        free(bytes);
+    return total == size;
+}
+
+static bool read_stream(gzFile stream, size_t expected, Bytes *contents, Error *error)
 {
     ARRAY(char) text = {0};
     int got = 1, code = Z_OK;
@@ -24,8 +63,10 @@ static bool read_stream(gzFile stream, const char *path, size_t expected, Bytes 
         text.count += got > 0 ? (size_t)got : 0;
         gzerror(stream, &code); // now, because the next read may clear it
     }
-    if (code != Z_OK)
-        set_error(error, STATUS_BAD_INPUT, "cannot read %s: %s", path,
+    if (code == Z_MEM_ERROR)
+        refuse_block(0, error);
+    else if (code != Z_OK)
+        set_error(error, STATUS_BAD_INPUT, "%s",
                   code == Z_ERRNO ? strerror(errno) : "its gzip data is damaged or cut off");
     if (!text.items || got > 0 || code != Z_OK) {
         free(text.items);
@@ -36,21 +77,35 @@ static bool read_stream(gzFile stream, const char *path, size_t expected, Bytes 
     return true;
 }
 
+static bool fail_to_open(const char *path, Error *error)
+{
+    int cause = errno;
+    return FAIL(error, STATUS_BAD_INPUT, "cannot open %s: %s%s", path, strerror(cause),
+                cause == ENOENT ? explain_characters(path, strlen(path)) : "");
+}
+
 bool read_file(const char *path, Bytes *contents, Error *error)
 {
-    int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    bool is_piped = strcmp(path, "-") == 0;
+    int descriptor = is_piped ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
-        return FAIL(error, STATUS_BAD_INPUT, "cannot open %s: %s", path, strerror(errno));
-    struct stat facts;
-    size_t expected = fstat(descriptor, &facts) == 0 && S_ISREG(facts.st_mode) ? (size_t)facts.st_size : 0;
-    gzFile stream = gzdopen(descriptor, "rb");
-    if (!stream) {
+        return fail_to_open(path, error);
+    struct stat facts = {0};
+    fstat(descriptor, &facts);
+    Error cause = {0};
+    gzFile stream = NULL;
+    size_t size = S_ISREG(facts.st_mode) ? (size_t)facts.st_size : 0;
+    bool done = !is_piped && read_in_pieces(descriptor, size, contents);
+    if (!is_piped && (S_ISCHR(facts.st_mode) || S_ISBLK(facts.st_mode)))
+        set_error(&cause, STATUS_BAD_INPUT, "it is a device, not a file");
+    else if (!done)
+        done = (stream = gzdopen(descriptor, "rb")) ? read_stream(stream, size, contents, &cause)
+                                                    : refuse_block(0, &cause);
+    if (stream)
+        gzclose(stream);
+    else
         close(descriptor);
-        return FAIL(error, STATUS_NO_MEMORY, "out of memory while opening %s", path);
-    }
-    bool done = read_stream(stream, path, expected, contents, error);
-    gzclose(stream);
-    return done;
+    return done || FAIL(error, cause.status, "cannot read %s: %s", path, cause.message);
 }
 
 static bool write_all(int descriptor, const char *bytes, size_t size)
@@ -128,7 +183,8 @@ static bool write_beside(const char *target, const char *path, Contents contents
         struct stat earlier;
         if (stat(target, &earlier) == 0)
             fchmod(descriptor, earlier.st_mode & 0777);
-        done = is_trial || ((is_linked || fill_file(descriptor, contents)) && fsync(descriptor) == 0);
+        done = is_trial ? write_all(descriptor, TRIAL_BYTES, sizeof TRIAL_BYTES)
+                        : (is_linked || fill_file(descriptor, contents)) && fsync(descriptor) == 0;
         done = close(descriptor) == 0 && done;
         done = done && (is_trial || rename(temporary, target) == 0);
     }
@@ -226,7 +282,7 @@ bool measure_file(const char *path, uint64_t *size, Error *error)
 {
     struct stat facts;
     if (stat(path, &facts) != 0 || access(path, R_OK) != 0)
-        return FAIL(error, STATUS_BAD_INPUT, "cannot open %s: %s", path, strerror(errno));
+        return fail_to_open(path, error);
     *size = (uint64_t)facts.st_size;
     return S_ISREG(facts.st_mode) || FAIL(error, STATUS_BAD_INPUT, "cannot read %s: it is not a plain file", path);
 }
@@ -254,7 +310,10 @@ const char *file_name(const char *path)
 bool has_extension(const char *path, const char *extension)
 {
     size_t length = strlen(path), tail = strlen(extension);
-    return length >= tail && strcasecmp(path + length - tail, extension) == 0;
+    bool is_same = length >= tail;
+    for (size_t k = 0; is_same && k < tail; ++k)
+        is_same = lower_case(path[length - tail + k]) == lower_case(extension[k]);
+    return is_same;
 }
 
 char *path_beside(const char *beside, const char *path, Error *error)
@@ -262,13 +321,4 @@ char *path_beside(const char *beside, const char *path, Error *error)
     int folder = path[0] == '/' ? 0 : (int)(file_name(beside) - beside);
     // Only the command line may name standard input.
     return format_text(error, "%.*s%s%s", folder, beside, folder == 0 && strcmp(path, "-") == 0 ? "./" : "", path);
-}
-
-char *typed_path(const char *beside, const char *path, Error *error)
-{
-    char *resolved = path_beside(beside, path, error);
-    if (resolved && strchr(path, '\\') && !file_exists(resolved))
-        for (char *c = resolved + strlen(resolved) - strlen(path); *c; ++c)
-            *c = (char)(*c == '\\' ? '/' : *c);
-    return resolved;
 }

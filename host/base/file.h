@@ -14,13 +14,13 @@ typedef struct {
     size_t size;
 } Bytes;
 
-// Reads a file or a pipe, unpacking it if it is gzip. "-" is standard input.
+// Reads a file or a pipe, unpacking it if it is gzip. "-" is standard input. A device is refused.
 bool read_file(const char *path, Bytes *contents, Error *error);
 
 // The file appears whole or not at all, and an earlier one survives any failure.
 bool write_file(const char *path, const void *bytes, size_t size, Error *error);
 
-// Finds out what would stop write_file, short of a full disk, and changes nothing.
+// Finds out what would stop write_file, short of a disk that fills up, and changes nothing.
 bool check_writable(const char *path, Error *error);
 
 // A file that is written bit by bit. It has no name until it is kept, so nothing is left however the process ends.
@@ -52,7 +52,9 @@ bool has_extension(const char *path, const char *extension);
 // Resolves `path` against the folder of the file `beside`. Release the result with free.
 char *path_beside(const char *beside, const char *path, Error *error);
 
-// The same for a path from a user's file, whose backslashes separate folders unless such a file exists.
+// The same for a path from a user's file, as Windows or macOS reads it: unless such a file exists, backslashes separate
+// folders, and names match whatever their case and however their accents are composed. Refuses one that two files
+// match.
 char *typed_path(const char *beside, const char *path, Error *error);
 
 #endif

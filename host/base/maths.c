@@ -32,9 +32,15 @@ Transform rotation(double degrees, Vec3 unit_axis)
 
 Transform compose(Transform outer, Transform inner)
 {
-    return transform_from_columns(
-        transform_vector(&outer, transform_column(&inner, 0)), transform_vector(&outer, transform_column(&inner, 1)),
-        transform_vector(&outer, transform_column(&inner, 2)), transform_point(&outer, transform_column(&inner, 3)));
+    Transform product;
+    for (int row = 0; row < 3; ++row) {
+        const double *left = outer.m[row];
+        for (int column = 0; column < 4; ++column)
+            product.m[row][column] =
+                left[0] * inner.m[0][column] + left[1] * inner.m[1][column] + left[2] * inner.m[2][column];
+        product.m[row][3] += left[3];
+    }
+    return product;
 }
 
 double determinant(const Transform *t)

@@ -9,6 +9,13 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+// Whether small things may be cut from one block. AddressSanitizer sees the bounds only of whole ones.
+#ifdef TESSERA_SANITIZE
+enum { SHARES_BLOCKS = false };
+#else
+enum { SHARES_BLOCKS = true };
+#endif
+
 // Zeroed, and never NULL for a count of 0. Release it with free.
 void *allocate(size_t count, size_t size, Error *error);
 #define ALLOCATE(Type, count, error) ((Type *)allocate(count, sizeof(Type), error))
@@ -32,11 +39,17 @@ bool reserve_items(void *items, size_t *capacity, size_t wanted, size_t size, Er
 
 typedef struct {
     ARRAY(void *) blocks;
+    char *shared; // the block from which small pieces are being cut
+    size_t shared_used;
 } Pool;
 
 // Takes over a block from malloc, and frees it on failure. Passes NULL through.
 void *pool_adopt(Pool *pool, void *block, Error *error);
+// Not zeroed.
+void *pool_take(Pool *pool, size_t size, Error *error);
 char *pool_text(Pool *pool, const char *text, size_t length, Error *error);
+// Frees all that it has given, but keeps a little room for what comes next.
+void pool_clear(Pool *pool);
 void pool_free(Pool *pool);
 
 // Release the text with free.

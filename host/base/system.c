@@ -1,12 +1,14 @@
 #include "base/system.h"
 
 #include "base/memory.h"
+#include "base/room.h"
 
 #include <locale.h>
 #include <pthread.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <time.h>
 
 enum { HUGE_PAGE = 2 << 20, WORKER_STACK = 64 << 20 };
@@ -20,8 +22,14 @@ double clock_seconds(void)
 
 size_t peak_memory_bytes(void)
 {
-    struct rusage usage;
-    return getrusage(RUSAGE_SELF, &usage) == 0 ? (size_t)usage.ru_maxrss * 1024 : 0;
+    // getrusage would count the peak of the process that started this one.
+    FILE *status = fopen("/proc/self/status", "re");
+    size_t kilobytes = 0;
+    for (char line[128]; status && !kilobytes && fgets(line, sizeof line, status);)
+        kilobytes = strncmp(line, "VmHWM:", 6) == 0 ? strtoull(line + 6, NULL, 10) : 0;
+    if (status)
+        fclose(status);
+    return kilobytes * 1024;
 }
 
 static unsigned char *map_aligned(size_t size)
@@ -48,7 +56,7 @@ bool grow_pages(Pages *pages, size_t size, Error *error)
         bytes = NULL;
     }
     if (!bytes)
-        return FAIL(error, STATUS_NO_MEMORY, "out of memory: a block of %zu MB was needed", size >> 20);
+        return refuse_block((double)(size - pages->size), error);
     madvise(bytes, size, MADV_HUGEPAGE);
     *pages = (Pages){bytes, size};
     return true;

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { BLOCK_BYTES = 1 << 16, SHOWN_BEFORE = 100, SHOWN_AFTER = 60 };
+enum { BLOCK_BYTES = SHARES_BLOCKS ? 1 << 16 : 0, SHOWN_BEFORE = 100, SHOWN_AFTER = 60 };
 
 static bool attempt(Compiler *compiler, void (*work)(Compiler *, void *), void *context)
 {
@@ -50,7 +50,7 @@ void refuse(Compiler *compiler, const Lexeme *at, const char *format, ...)
 
 void *take_memory(Compiler *compiler, size_t count, size_t size)
 {
-    size_t bytes = round_up(larger(count * size, 1), _Alignof(max_align_t));
+    size_t bytes = round_up(larger(count * size, 1), SHARES_BLOCKS ? _Alignof(max_align_t) : 1);
     if (bytes > compiler->free_size) {
         compiler->free_size = larger(bytes, BLOCK_BYTES);
         compiler->free_bytes =

@@ -2,6 +2,7 @@
 #include "shading/compiler.h"
 
 #include "base/system.h"
+#include "base/text.h"
 
 #include <float.h>
 #include <string.h>
@@ -24,13 +25,7 @@ static size_t joint_length(const char *c)
     return blanks && line_end_length(c + blanks) ? blanks + line_end_length(c + blanks) : 0;
 }
 
-// No-break spaces and byte order marks come with text that is pasted or joined.
-static size_t blank_length(const char *c)
-{
-    if (*c && strchr(" \t\f\v\x1a", *c))
-        return 1;
-    return strncmp(c, "\xc2\xa0", 2) == 0 ? 2 : strncmp(c, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-}
+static size_t blank_length(const char *c) { return *c && strchr(" \t\f\v\x1a", *c) ? 1 : wide_blank_length(c); }
 
 static const char *skip_comment(Scanner *scanner, const char *c)
 {
@@ -174,7 +169,9 @@ int binding_strength(const Lexeme *lexeme)
     static const char *const levels[][4] = {
         {"||"},       {"&&"},     {"|"},          {"^"}, {"&"}, {"==", "!="}, {"<", ">", "<=", ">="},
         {"<<", ">>"}, {"+", "-"}, {"*", "/", "%"}};
-    for (size_t level = 0; level < COUNT_OF(levels) && lexeme->kind == LEX_SYMBOL; ++level)
+    if (lexeme->kind != LEX_SYMBOL || !strchr("|&^=!<>+-*/%", lexeme->name->text[0]))
+        return 0;
+    for (size_t level = 0; level < COUNT_OF(levels); ++level)
         for (size_t k = 0; k < 4 && levels[level][k]; ++k)
             if (lexeme_is(lexeme, levels[level][k]))
                 return (int)level + 1;

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/spelling.h"
+#include "base/text.h"
 #include "device/source.h"
 
 #include <string.h>
@@ -36,16 +37,13 @@ const SourceFile *read_source(Compiler *compiler, const char *path, Error *cause
     if (!pool_adopt(compiler->memory, text.bytes, compiler->error))
         give_up(compiler);
     SourceFile *file = NEW(compiler, SourceFile, 1);
-    *file = (SourceFile){compose_text(compiler, "%s", path), text.bytes, false};
-    if (strncmp(text.bytes, "\xff\xfe", 2) == 0 || strncmp(text.bytes, "\xfe\xff", 2) == 0)
-        set_error_at(compiler->error, (Place){path, 1}, "this file is UTF-16; save it as UTF-8");
-    else if (strlen(text.bytes) != text.size)
+    *file = (SourceFile){compose_text(compiler, "%s", path), start_of_text(text, path, compiler->error), false};
+    if (strlen(text.bytes) != text.size)
         set_error_at(compiler->error, (Place){path, 1}, "this is not a shader: it holds binary data");
     else if (text.size > MAX_FILE_BYTES)
         set_error_at(compiler->error, (Place){path, 1}, "a shader's file may have at most %d bytes", MAX_FILE_BYTES);
     if (compiler->error->status != STATUS_OK)
         give_up(compiler);
-    file->text += strncmp(text.bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     return file;
 }
 
@@ -71,21 +69,29 @@ static const char *included_name(Preprocessor *state, const Lexeme *directive, S
     return compose_text(state->compiler, "%.*s", length - 1, line.first->start + 1);
 }
 
+static _Noreturn void pass_on(Compiler *compiler, const Lexeme *at, const Error *cause)
+{
+    if (cause->status == STATUS_BAD_INPUT)
+        refuse(compiler, at, "%s", cause->message);
+    forward_error(compiler->error, cause, place_of(at));
+    give_up(compiler);
+}
+
 // Beside the file that includes it, else beside the shader. NULL for a header of Houdini's that is built in here.
 static const SourceFile *find_included(Preprocessor *state, const Lexeme *at, const char *name)
 {
     Compiler *compiler = state->compiler;
     const char *paths[] = {at->file->path, state->main->path};
+    Error cause = {0};
     for (size_t k = 0; k < COUNT_OF(paths); ++k)
-        if (!(paths[k] = pool_adopt(compiler->memory, typed_path(paths[k], name, compiler->error), compiler->error)))
-            give_up(compiler);
+        if (!(paths[k] = pool_adopt(compiler->memory, typed_path(paths[k], name, &cause), &cause)))
+            pass_on(compiler, at, &cause);
     const char *path = paths[!file_exists(paths[0]) && file_exists(paths[1])];
     if (!file_exists(path) && (!strcmp(name, "math.h") || !strcmp(name, "shading.h") || !strcmp(name, "pbr.h")))
         return NULL;
-    Error cause = {0};
     const SourceFile *file = read_source(compiler, path, &cause);
     if (!file)
-        refuse(compiler, at, "%s", cause.message);
+        pass_on(compiler, at, &cause);
     count_work(&state->expander, at, strlen(file->text) / 16);
     return file;
 }

@@ -1,0 +1,17 @@
+# Without TESSERA_FUZZ the targets are only compiled, so that they keep up with the library.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS *.c)
+add_library(tessera_fuzzing OBJECT ../support/fuzzing.c ../support/mutation.c)
+target_include_directories(tessera_fuzzing PUBLIC ..)
+target_compile_options(tessera_fuzzing PRIVATE -Wno-unused-parameter)
+target_link_libraries(tessera_fuzzing PUBLIC tessera_library tessera_internals)
+if(NOT TESSERA_FUZZ)
+  target_sources(tessera_fuzzing PRIVATE ${fuzz_sources})
+  return()
+endif()
+
+foreach(source IN LISTS fuzz_sources)
+  get_filename_component(name "${source}" NAME_WE)
+  add_executable(fuzz_${name} "${source}")
+  target_link_libraries(fuzz_${name} PRIVATE tessera_fuzzing)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer -Wl,--wrap=typed_path)
+endforeach()
