@@ -1,27 +1,31 @@
 #include "formats/pbrt/lexer.h"
 
-#include "base/memory.h"
-#include "base/system.h"
+#include "base/text.h"
 
-#include <float.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
-
-static bool ends_word(char c) { return (unsigned char)c <= ' ' || c == '"' || c == '[' || c == ']' || c == '#'; }
 
 static void skip_blanks(Lexer *lexer)
 {
     for (const char *c = lexer->cursor;; ++c) {
+        if (*c == ' ')
+            continue;
         if (*c == '#')
             c += strcspn(c, "\r\n");
-        if (*c == '\n' || (*c == '\r' && c[1] != '\n')) {
-            ++lexer->place.line;
-        } else if (*c == '\0' || (unsigned char)*c > ' ') {
+        if (*c && (unsigned char)*c < ' ') {
+            lexer->place.line += ends_line(c);
+        } else if (wide_blank_length(c)) {
+            c += wide_blank_length(c) - 1;
+        } else {
             lexer->cursor = c;
             return;
         }
     }
+}
+
+static inline bool ends_word(const char *c)
+{
+    return (unsigned char)*c <= '#' ? *c != '!' : *c == '[' || *c == ']' || (*c & 0x80 && wide_blank_length(c));
 }
 
 static Token scan_string(Lexer *lexer)
@@ -33,7 +37,7 @@ static Token scan_string(Lexer *lexer)
         set_error_at(lexer->error, lexer->place, "the string \"%.*s has no closing quote",
                      (int)smaller((size_t)(c - start), 40), start);
     lexer->cursor = c + (*c == '"');
-    return (Token){TOKEN_STRING, start, (size_t)(c - start), lexer->place};
+    return (Token){TOKEN_STRING, start, (size_t)(c - start), lexer->place, NAN};
 }
 
 static Token scan(Lexer *lexer)
@@ -43,52 +47,46 @@ static Token scan(Lexer *lexer)
     if (*start == '\0') {
         if (start != lexer->end)
             set_error_at(lexer->error, lexer->place, "this is not a pbrt scene: it holds binary data");
-        return (Token){TOKEN_END, start, 0, lexer->place};
+        return (Token){TOKEN_END, start, 0, lexer->place, NAN};
     }
     if (*start == '"')
         return scan_string(lexer);
     TokenKind kind = *start == '[' ? TOKEN_OPEN : *start == ']' ? TOKEN_CLOSE : TOKEN_WORD;
-    const char *c = start + 1;
-    while (kind == TOKEN_WORD && !ends_word(*c))
+    double number = NAN;
+    const char *after = *start >= '+' && *start <= '9' ? read_number(start, lexer->end, &number) : start;
+    const char *c = after > start ? after : start + 1;
+    while (kind == TOKEN_WORD && !ends_word(c))
         ++c;
     lexer->cursor = c;
-    return (Token){kind, start, (size_t)(c - start), lexer->place};
+    return (Token){kind, start, (size_t)(c - start), lexer->place, c == after ? number : NAN};
 }
 
 void start_lexer(Lexer *lexer, const char *name, Bytes text, Error *error)
 {
-    *lexer = (Lexer){.cursor = text.bytes, .end = text.bytes + text.size, .place = {name, 1}, .error = error};
-    if (strncmp(text.bytes, "\xff\xfe", 2) == 0 || strncmp(text.bytes, "\xfe\xff", 2) == 0)
-        set_error_at(error, lexer->place, "this file is UTF-16; save it as UTF-8");
-    lexer->cursor += strncmp(text.bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    const char *start = start_of_text(text, name, error), *end = text.bytes + text.size;
+    *lexer = (Lexer){.cursor = start ? start : end, .end = end, .place = {name, 1}, .error = error};
     take_token(lexer);
 }
 
-Token take_token(Lexer *lexer)
+void advance_lexer(Lexer *lexer)
 {
-    Token token = lexer->next;
     lexer->next = scan(lexer);
     if (lexer->error->status != STATUS_OK)
-        token.kind = lexer->next.kind = TOKEN_END;
-    return token;
+        lexer->next.kind = TOKEN_END;
 }
 
-bool token_is(Token token, const char *word)
+double refuse_number(Token token, const char *what, Error *error)
 {
-    return token.kind == TOKEN_WORD && strncmp(token.text, word, token.length) == 0 && word[token.length] == '\0';
-}
-
-double token_number(Token token, const char *what, Error *error)
-{
-    const char *end = NULL;
-    double value = token.kind == TOKEN_WORD ? parse_number(token.text, &end) : 0;
+    const char *end = token.text;
+    double value = 0;
+    if (token.kind == TOKEN_WORD)
+        end = read_long_number(token.text, token.text + token.length, &value);
     char shown[64];
     if (token.kind != TOKEN_WORD || end != token.text + token.length)
-        set_error_at(error, token.place, "expected a number for %s, but found %s", what, describe_token(token, shown));
-    else if (!(fabs(value) <= FLT_MAX))
-        set_error_at(error, token.place, "%s needs a finite number, not %s", what, describe_token(token, shown));
+        set_error_at(error, token.place, "expected a number for %s, but found %s%s", what, describe_token(token, shown),
+                     explain_number(token.text, token.length));
     else
-        return value;
+        set_error_at(error, token.place, "%s needs a finite number, not %s", what, describe_token(token, shown));
     return 0;
 }
 

@@ -1,5 +1,7 @@
 #include "formats/pbrt/parameters.h"
 
+#include "base/text.h"
+
 #include <float.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,19 +10,36 @@ enum { MAX_PARAMETERS = 1024 };
 
 // In the order of ParameterType.
 static const struct {
-    const char *names;
+    char names[2][10];
     size_t components;
-} TYPES[] = {{"integer", 1},        {"float", 1},          {"point2", 2},    {"vector2", 2}, {"point3 point", 3},
-             {"vector3 vector", 3}, {"normal normal3", 3}, {"rgb color", 3}, {"xyz", 3},     {"blackbody", 1},
-             {"spectrum", 2},       {"bool", 1},           {"string", 1},    {"texture", 1}};
+} TYPES[] = {{{"integer"}, 1},
+             {{"float"}, 1},
+             {{"point2"}, 2},
+             {{"vector2"}, 2},
+             {{"point3", "point"}, 3},
+             {{"vector3", "vector"}, 3},
+             {{"normal", "normal3"}, 3},
+             {{"rgb", "color"}, 3},
+             {{"xyz"}, 3},
+             {{"blackbody"}, 1},
+             {{"spectrum"}, 2},
+             {{"bool"}, 1},
+             {{"string"}, 1},
+             {{"texture"}, 1}};
+
+// Most differ at once.
+static bool is_spelt(const char *word, const char *other) { return *word == *other && strcmp(word, other) == 0; }
 
 int word_position(const char *words, const char *word)
 {
     for (int position = 0; *words; ++position) {
-        size_t length = strcspn(words, " ");
-        if (strncmp(words, word, length) == 0 && word[length] == '\0')
+        const char *c = word;
+        for (; *c && *c == *words && *c != ' '; ++c)
+            ++words;
+        if (!*c && (!*words || *words == ' '))
             return position;
-        words += length + (words[length] == ' ');
+        while (*words && *words++ != ' ')
+            continue;
     }
     return -1;
 }
@@ -28,8 +47,8 @@ int word_position(const char *words, const char *word)
 // Other backslashes stay, since they are part of paths from Windows.
 static char *unescape(Token token, Pool *pool, Error *error)
 {
-    char *text = pool_text(pool, token.text, token.length, error), *to = text;
-    for (const char *from = text; text && *from; ++from) {
+    char *text = pool_take(pool, token.length + 1, error), *to = text;
+    for (const char *from = token.text; text && from < token.text + token.length; ++from) {
         from += from[0] == '\\' && (from[1] == '"' || from[1] == '\\');
         *to++ = *from;
     }
@@ -43,23 +62,41 @@ const char *take_string(Lexer *lexer, Pool *pool, const char *what)
     Token token = take_token(lexer);
     char shown[64];
     if (token.kind != TOKEN_STRING)
-        set_error_at(lexer->error, token.place, "expected a quoted string for %s, but found %s", what,
-                     describe_token(token, shown));
+        set_error_at(lexer->error, token.place, "expected a quoted string for %s, but found %s%s", what,
+                     describe_token(token, shown), explain_characters(token.text, token.length));
     const char *text = token.kind == TOKEN_STRING ? unescape(token, pool, lexer->error) : NULL;
     return text ? text : "";
 }
 
-static bool parse_declaration(char *declaration, Parameter *parameter, Error *error)
+static size_t blank_length(const char *c) { return *c == ' ' || *c == '\t' ? 1 : wide_blank_length(c); }
+
+// Ends the next word with a zero byte, and moves past it. Gives "" after the last.
+static const char *take_word(char **cursor)
 {
-    char *rest = NULL, shown[64];
-    snprintf(shown, sizeof shown, "%s", declaration);
-    const char *type = strtok_r(declaration, " \t", &rest);
-    parameter->name = type ? strtok_r(NULL, " \t", &rest) : NULL;
-    if (!parameter->name || strtok_r(NULL, " \t", &rest))
+    char *word = *cursor;
+    while (blank_length(word))
+        word += blank_length(word);
+    char *end = word;
+    while (*end && !blank_length(end))
+        ++end;
+    *cursor = end + blank_length(end);
+    *end = '\0';
+    return word;
+}
+
+static bool parse_declaration(Token token, Pool *pool, Parameter *parameter, Error *error)
+{
+    char *rest = unescape(token, pool, error), shown[64];
+    if (!rest)
+        return false;
+    const char *type = take_word(&rest);
+    parameter->name = take_word(&rest);
+    if (!*parameter->name || *take_word(&rest))
         return FAIL_AT(error, parameter->place,
-                       "expected a parameter's type and name, such as \"float radius\", but found \"%s\"", shown);
+                       "expected a parameter's type and name, such as \"float radius\", but found %s",
+                       describe_token(token, shown));
     for (parameter->type = 0; parameter->type < COUNT_OF(TYPES); ++parameter->type)
-        if (word_position(TYPES[parameter->type].names, type) >= 0)
+        if (is_spelt(TYPES[parameter->type].names[0], type) || is_spelt(TYPES[parameter->type].names[1], type))
             return true;
     return FAIL_AT(error, parameter->place, "\"%s\" is not a type of parameter", type);
 }
@@ -78,9 +115,12 @@ static double token_truth(Token token, const char *name, Error *error)
 static void take_values(Lexer *lexer, Pool *pool, Parameter *parameter)
 {
     Error *error = lexer->error;
-    ARRAY(double) numbers = {0};
+    Numbers numbers = {0};
     ARRAY(const char *) strings = {0};
     bool is_list = lexer->next.kind == TOKEN_OPEN;
+    if (is_list && parameter->type < TYPE_SPECTRUM)
+        read_ahead_numbers(lexer, &numbers);
+    parameter->count = numbers.count;
     if (is_list)
         take_token(lexer);
     bool has_strings =
@@ -100,8 +140,12 @@ static void take_values(Lexer *lexer, Pool *pool, Parameter *parameter)
     if (is_list)
         take_token(lexer);
     parameter->numbers = pool_adopt(pool, numbers.items, error);
+    parameter->numbers = numbers.count ? parameter->numbers : NULL;
     parameter->strings = pool_adopt(pool, (void *)strings.items, error);
 }
+
+// Without a call of floor, since a mesh has many.
+static bool is_whole(double number) { return !(fabs(number) < 0x1p62) || number == (double)(int64_t)number; }
 
 static void check_values(const Parameter *parameter, Error *error)
 {
@@ -112,41 +156,77 @@ static void check_values(const Parameter *parameter, Error *error)
         set_error_at(error, parameter->place, "%s needs a multiple of %zu numbers, but has %zu", parameter->name,
                      components, parameter->count);
     for (size_t i = 0; parameter->type == TYPE_INTEGER && i < parameter->count; ++i)
-        if (parameter->numbers[i] != floor(parameter->numbers[i]))
+        if (!is_whole(parameter->numbers[i]))
             set_error_at(error, parameter->place, "%s needs whole numbers, not %g", parameter->name,
                          parameter->numbers[i]);
 }
 
-Parameter *take_parameters(Lexer *lexer, Pool *pool, const ColourSpace *space, Parameter *tail)
+Parameter *take_parameters(Lexer *lexer, Pool *pool, const ColourSpace *space)
 {
     Error *error = lexer->error;
-    Parameter *first = tail, **link = &first;
+    Parameter *first = NULL, **link = &first;
     for (int count = 0; lexer->next.kind == TOKEN_STRING; ++count) {
         Token token = take_token(lexer);
-        Parameter *parameter = pool_adopt(pool, ALLOCATE(Parameter, 1, error), error);
-        char *declaration = unescape(token, pool, error);
+        Parameter *parameter = pool_take(pool, sizeof *parameter, error);
         if (count == MAX_PARAMETERS)
             set_error_at(error, token.place, "a directive takes at most %d parameters", MAX_PARAMETERS);
-        if (!parameter || !declaration)
-            return tail;
-        *parameter = (Parameter){.space = space, .place = token.place, .next = tail};
-        if (!parse_declaration(declaration, parameter, error))
-            return tail;
+        if (!parameter || error->status != STATUS_OK)
+            return NULL;
+        *parameter = (Parameter){.space = space, .place = token.place};
+        if (!parse_declaration(token, pool, parameter, error))
+            return NULL;
         take_values(lexer, pool, parameter);
         check_values(parameter, error);
         *link = parameter;
         link = &parameter->next;
     }
-    return error->status == STATUS_OK ? first : tail;
+    return error->status == STATUS_OK ? first : NULL;
+}
+
+// The first of that name and of a fitting type, else the first of that name.
+static Parameter *search(Parameter *list, const char *name, uint32_t types)
+{
+    Parameter *misfit = NULL;
+    for (; list; list = list->next) {
+        if (!is_spelt(list->name, name))
+            continue;
+        if (types >> list->type & 1)
+            return list;
+        misfit = misfit ? misfit : list;
+    }
+    return misfit;
+}
+
+Parameter *override_parameters(Parameter *own, const Parameter *earlier, Pool *pool, Error *error)
+{
+    Parameter **link = &own;
+    size_t count = 0;
+    for (; *link; link = &(*link)->next)
+        ++count;
+    Parameter *kept = NULL, **end = &kept;
+    for (; own && earlier; earlier = earlier->next) {
+        const Parameter *other = search(own, earlier->name, 1U << earlier->type);
+        if (other && other->type == earlier->type)
+            continue;
+        if (++count > MAX_PARAMETERS)
+            set_error_at(error, own->place, "at most %d different attributes can be in force", MAX_PARAMETERS);
+        if (error->status != STATUS_OK || !(*end = pool_take(pool, sizeof *kept, error)))
+            break;
+        **end = *earlier;
+        end = &(*end)->next;
+        *end = NULL;
+    }
+    *link = kept;
+    return own;
 }
 
 Parameter *take_option(Lexer *lexer, Pool *pool)
 {
     Token token = lexer->next;
     if (token.kind == TOKEN_STRING && memchr(token.text, ' ', token.length))
-        return take_parameters(lexer, pool, &SRGB, NULL);
+        return take_parameters(lexer, pool, &SRGB);
     const char *name = take_string(lexer, pool, "Option");
-    Parameter *option = pool_adopt(pool, ALLOCATE(Parameter, 1, lexer->error), lexer->error);
+    Parameter *option = pool_take(pool, sizeof *option, lexer->error);
     if (!option)
         return NULL;
     bool is_truth = token_is(lexer->next, "true") || token_is(lexer->next, "false");
@@ -159,30 +239,15 @@ Parameter *take_option(Lexer *lexer, Pool *pool)
     return lexer->error->status == STATUS_OK ? option : NULL;
 }
 
-// The first of that name and of a fitting type, else the first of that name.
-static Parameter *search(Parameter *list, const char *name, uint32_t types)
-{
-    Parameter *misfit = NULL;
-    for (; list; list = list->next) {
-        if (strcmp(list->name, name) != 0)
-            continue;
-        if (types >> list->type & 1)
-            return list;
-        misfit = misfit ? misfit : list;
-    }
-    return misfit;
-}
-
 static void refuse_type(const Parameter *parameter, uint32_t types, Error *error)
 {
     char wanted[160] = "";
     for (size_t type = 0, length = 0; type < COUNT_OF(TYPES); ++type)
         if (types >> type & 1)
-            length += (size_t)snprintf(wanted + length, sizeof wanted - length, "%s%.*s", length ? ", " : "",
-                                       (int)strcspn(TYPES[type].names, " "), TYPES[type].names);
-    const char *given = TYPES[parameter->type].names;
-    set_error_at(error, parameter->place, "%s cannot be given as %.*s; it takes: %s", parameter->name,
-                 (int)strcspn(given, " "), given, wanted);
+            length += (size_t)snprintf(wanted + length, sizeof wanted - length, "%s%s", length ? ", " : "",
+                                       TYPES[type].names[0]);
+    set_error_at(error, parameter->place, "%s cannot be given as %s; it takes: %s", parameter->name,
+                 TYPES[parameter->type].names[0], wanted);
 }
 
 const Parameter *find_parameter(Parameters *parameters, const char *name, uint32_t types)

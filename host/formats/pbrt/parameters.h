@@ -54,8 +54,11 @@ typedef struct {
 // A quoted string, with its escapes resolved. Gives "" on failure.
 const char *take_string(Lexer *lexer, Pool *pool, const char *what);
 
-// Reads as many as follow. They live in `pool`, and the last one's `next` is `tail`.
-Parameter *take_parameters(Lexer *lexer, Pool *pool, const ColourSpace *space, Parameter *tail);
+// Reads as many as follow. They live in `pool`.
+Parameter *take_parameters(Lexer *lexer, Pool *pool, const ColourSpace *space);
+
+// Lengthens `own` by copies of the earlier ones that it does not replace.
+Parameter *override_parameters(Parameter *own, const Parameter *earlier, Pool *pool, Error *error);
 
 // An Option's one setting: `"type name" value` as pbrt's manual has it, or `"name" value` as pbrt reads it.
 Parameter *take_option(Lexer *lexer, Pool *pool);

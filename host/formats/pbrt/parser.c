@@ -1,6 +1,8 @@
 // The loop over a file's directives, and those that concern files.
 #include "formats/pbrt/parser.h"
 
+#include "base/room.h"
+#include "base/text.h"
 #include "formats/assets.h"
 #include "formats/pbrt/pbrt.h"
 #include "scene/finish.h"
@@ -8,13 +10,9 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_INCLUDE_DEPTH = 100 };
-
-static void read_directives(Parser *parser, const char *name, Bytes text);
-
 void read_parameters(Parser *parser, Target target)
 {
-    parser->parameters.first = take_parameters(parser->lexer, &parser->scratch, parser->state.space, NULL);
+    parser->parameters.first = take_parameters(parser->lexer, &parser->scratch, parser->state.space);
     parser->parameters.inherited = target == TARGET_NONE ? NULL : parser->state.attributes[target];
 }
 
@@ -37,7 +35,10 @@ void warn_not_built(Parser *parser, const char *instead)
 
 const char *resolve_path(Parser *parser, const char *path)
 {
-    char *resolved = pool_adopt(&parser->scene->texts, typed_path(parser->path, path, parser->error), parser->error);
+    Error cause = {0};
+    char *resolved = pool_adopt(&parser->scene->texts, typed_path(parser->path, path, &cause), &cause);
+    if (!resolved)
+        forward_error(parser->error, &cause, parser->place);
     return resolved ? resolved : "";
 }
 
@@ -49,24 +50,9 @@ const char *get_required_path(Parser *parser, const char *name)
     return resolve_path(parser, path);
 }
 
-static void include(Parser *parser, const char *path)
-{
-    Error cause = {0};
-    Bytes text = {0};
-    if (parser_failed(parser))
-        return;
-    if (parser->include_depth == MAX_INCLUDE_DEPTH)
-        PARSE_ERROR(parser, "%s includes itself, or files are nested more than %d deep", path, MAX_INCLUDE_DEPTH);
-    else if (!read_file(path, &text, &cause))
-        forward_error(parser->error, &cause, parser->place);
-    else
-        read_directives(parser, path, text);
-    free(text.bytes);
-}
-
 static void read_include(Parser *parser)
 {
-    include(parser, resolve_path(parser, take_string(parser->lexer, &parser->scratch, "Include")));
+    include_file(parser, take_string(parser->lexer, &parser->scratch, "Include"));
 }
 
 // As Include, but what the file changes of the graphics state ends with it.
@@ -82,8 +68,14 @@ static void read_import(Parser *parser)
     }
     GraphicsState before = parser->state;
     parser->unshared_keys = NULL;
-    include(parser, resolve_path(parser, parser->type));
+    include_file(parser, parser->type);
     parser->state = before;
+}
+
+static void read_checked_camera(Parser *parser)
+{
+    read_camera(parser);
+    check_camera_ranges(parser);
 }
 
 static void read_world_begin(Parser *parser)
@@ -143,7 +135,7 @@ static const struct {
     {"MediumInterface", ANYWHERE, read_medium_interface},
     {"Displacement", IN_WORLD, read_displacement},
     {"Atmosphere", ANYWHERE, read_atmosphere},
-    {"Camera", BEFORE_WORLD, read_camera},
+    {"Camera", BEFORE_WORLD, read_checked_camera},
     {"DicingCamera", BEFORE_WORLD, read_dicing_camera},
     {"Film", BEFORE_WORLD, read_film},
     {"PixelFilter", BEFORE_WORLD, read_pixel_filter},
@@ -164,8 +156,9 @@ static void refuse_directive(Parser *parser, Token token)
             likely = name;
     }
     char shown[64];
-    PARSE_ERROR(parser, "expected a directive, but found %s%s%s%s", describe_token(token, shown),
-                likely ? " (did you mean " : "", likely ? likely : "", likely ? "?)" : "");
+    PARSE_ERROR(parser, "expected a directive, but found %s%s%s%s%s", describe_token(token, shown),
+                explain_characters(token.text, token.length), likely ? " (did you mean " : "", likely ? likely : "",
+                likely ? "?)" : "");
 }
 
 static void read_directive(Parser *parser)
@@ -189,18 +182,17 @@ static void read_directive(Parser *parser)
         DIRECTIVES[i].read(parser);
     warn_of_unused(&parser->parameters, parser->warnings, parser->directive, parser->type);
     parser->parameters.first = NULL;
-    pool_free(&parser->scratch);
+    pool_clear(&parser->scratch);
+    place_lack_of_memory(parser->error, token.place);
 }
 
-static void read_directives(Parser *parser, const char *name, Bytes text)
+void read_directives(Parser *parser, const char *name, Bytes text)
 {
     Lexer lexer, *outer = parser->lexer;
     start_lexer(&lexer, name, text, parser->error);
     parser->lexer = &lexer;
-    ++parser->include_depth;
     while (lexer.next.kind != TOKEN_END && !parser_failed(parser))
         read_directive(parser);
-    --parser->include_depth;
     parser->lexer = outer;
     parser->place = lexer.place;
 }
@@ -216,7 +208,7 @@ static bool check_ending(Parser *parser)
     return !parser_failed(parser) && check_all_defined(&parser->materials, parser->error) &&
            check_all_defined(&parser->objects, parser->error) && check_all_defined(&parser->media, parser->error) &&
            check_all_defined(&parser->float_textures, parser->error) &&
-           check_all_defined(&parser->spectrum_textures, parser->error);
+           check_all_defined(&parser->spectrum_textures, parser->error) && check_scene_ranges(parser);
 }
 
 static void free_parser(Parser *parser)
@@ -225,6 +217,7 @@ static void free_parser(Parser *parser)
         close_volume_file(parser->volume_files.items + i);
     free(parser->volume_files.items);
     table_free(&parser->volume_paths);
+    free_inclusions(&parser->inclusions);
     free(parser->stack.items);
     free(parser->carriers.items);
     free(parser->coordinate_systems.items);

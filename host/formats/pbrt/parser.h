@@ -24,6 +24,20 @@ typedef struct {
     size_t sibling; // the one before with the same parent, from 1
 } Carrier;
 
+typedef struct {
+    const char *path;
+    Bytes text; // kept if it is short and has come twice
+    bool is_open, was_read;
+} IncludedFile;
+
+typedef struct {
+    ARRAY(IncludedFile) files;
+    Table names; // as they were typed
+    int depth;
+    bool is_repeating;                // within a file that has been read before
+    uint64_t repeats, repeated_bytes; // of the files that were included there
+} Inclusions;
+
 // What AttributeBegin saves.
 typedef struct {
     Motion transform;
@@ -48,7 +62,7 @@ typedef struct {
     Error *error;
     const char *path; // of the main file; all relative paths start from its folder
     Lexer *lexer;
-    int include_depth;
+    Inclusions inclusions;
 
     // The directive that is being read. `scratch` holds its strings and parameters.
     const char *directive, *type;
@@ -76,6 +90,7 @@ static inline bool parser_failed(const Parser *parser) { return parser->error->s
 static inline bool type_is(const Parser *parser, const char *type) { return word_position(type, parser->type) >= 0; }
 
 // parser.c
+void read_directives(Parser *parser, const char *name, Bytes text);
 // Reads the parameters that follow into parser->parameters.
 void read_parameters(Parser *parser, Target target);
 // Reads a quoted type into parser->type, then the parameters.
@@ -86,6 +101,16 @@ void warn_not_built(Parser *parser, const char *instead);
 // A path from the scene, as it can be opened. It lives as long as the scene.
 const char *resolve_path(Parser *parser, const char *path);
 const char *get_required_path(Parser *parser, const char *name);
+
+// includes.c
+// Reads the directives of the file that the scene calls `name`.
+void include_file(Parser *parser, const char *name);
+void free_inclusions(Inclusions *inclusions);
+
+// ranges.c
+void check_camera_ranges(Parser *parser);
+// After the last statement.
+bool check_scene_ranges(Parser *parser);
 
 // state.c
 void read_identity(Parser *parser);

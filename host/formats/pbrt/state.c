@@ -1,6 +1,8 @@
 // Directives that change the graphics state: transforms, blocks and objects.
 #include "formats/pbrt/parser.h"
 
+#include "scene/motion.h"
+
 #include <string.h>
 
 enum { MAX_BLOCK_DEPTH = 100000 };
@@ -26,11 +28,26 @@ static Vec3 take_vector(Parser *parser)
     return vec_at(numbers);
 }
 
-void read_identity(Parser *parser) { change_transform(parser, identity_transform(), true); }
+// Each number is finite, but their products need not be.
+static void apply_transform(Parser *parser, Transform transform, bool replaces)
+{
+    change_transform(parser, transform, replaces);
+    const Motion *motion = &parser->state.transform;
+    bool fits = true;
+    for (uint32_t key = 0; key < (motion->keys ? key_count(parser->scene) : 1); ++key)
+        for (int k = 0; k < 12; ++k)
+            fits &= fabs((motion->keys ? motion->keys + key : &motion->first)->m[k / 4][k % 4]) <= FLT_MAX;
+    if (!fits) {
+        PARSE_ERROR(parser, "with this %s the transform grows beyond the largest float", parser->directive);
+        parser->state.transform = (Motion){identity_transform(), NULL};
+    }
+}
 
-void read_translate(Parser *parser) { change_transform(parser, translation(take_vector(parser)), false); }
+void read_identity(Parser *parser) { apply_transform(parser, identity_transform(), true); }
 
-void read_scale(Parser *parser) { change_transform(parser, scaling(take_vector(parser)), false); }
+void read_translate(Parser *parser) { apply_transform(parser, translation(take_vector(parser)), false); }
+
+void read_scale(Parser *parser) { apply_transform(parser, scaling(take_vector(parser)), false); }
 
 void read_rotate(Parser *parser)
 {
@@ -39,7 +56,7 @@ void read_rotate(Parser *parser)
     Vec3 axis = vec_unit(vec_at(numbers + 1));
     if (vec_length(axis) == 0 && numbers[0] != 0)
         PARSE_ERROR(parser, "Rotate needs an axis that is not 0 0 0");
-    change_transform(parser, rotation(numbers[0], axis), false);
+    apply_transform(parser, rotation(numbers[0], axis), false);
 }
 
 void read_look_at(Parser *parser)
@@ -54,7 +71,7 @@ void read_look_at(Parser *parser)
     Transform to_world = transform_from_columns(right, vec_cross(ahead, right), ahead, eye),
               to_camera = identity_transform();
     invert(&to_world, &to_camera);
-    change_transform(parser, to_camera, false);
+    apply_transform(parser, to_camera, false);
 }
 
 static Transform take_matrix(Parser *parser)
@@ -72,9 +89,9 @@ static Transform take_matrix(Parser *parser)
                    transform_from_columns(vec_at(m), vec_at(m + 4), vec_at(m + 8), vec_at(m + 12)));
 }
 
-void read_transform(Parser *parser) { change_transform(parser, take_matrix(parser), true); }
+void read_transform(Parser *parser) { apply_transform(parser, take_matrix(parser), true); }
 
-void read_concat_transform(Parser *parser) { change_transform(parser, take_matrix(parser), false); }
+void read_concat_transform(Parser *parser) { apply_transform(parser, take_matrix(parser), false); }
 
 void name_coordinate_system(Parser *parser, const char *name, Motion transform)
 {
@@ -123,7 +140,8 @@ void read_attribute(Parser *parser)
         return;
     }
     Parameter **list = parser->state.attributes + target;
-    *list = take_parameters(parser->lexer, &parser->attributes, parser->state.space, *list);
+    Parameter *own = take_parameters(parser->lexer, &parser->attributes, parser->state.space);
+    *list = own ? override_parameters(own, *list, &parser->attributes, parser->error) : *list;
 }
 
 // In pbrt-v4 TransformBegin saves all that AttributeBegin does, and either End closes either.
