@@ -1,5 +1,7 @@
 #include "formats/pbrt/names.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 Name *find_name(const Names *names, const char *text)
@@ -34,8 +36,9 @@ bool check_all_defined(const Names *names, Error *error)
 {
     for (size_t i = 0; i < names->names.count; ++i)
         if (!names->names.items[i].is_defined)
-            return FAIL_AT(error, names->names.items[i].place, "there is no %s named \"%s\"", names->kind,
-                           names->names.items[i].text);
+            return FAIL_AT(error, names->names.items[i].place, "there is no %s named \"%s\"%s", names->kind,
+                           names->names.items[i].text,
+                           explain_characters(names->names.items[i].text, strlen(names->names.items[i].text)));
     return true;
 }
 
