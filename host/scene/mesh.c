@@ -97,6 +97,14 @@ static bool is_ear(const Mesh *mesh, Vec3 normal, const uint32_t *corners, size_
 
 void triangulate(const Mesh *mesh, uint32_t *corners, size_t count, uint32_t *triangles)
 {
+    // Nearly every quad's halves face the same way.
+    if (count == 4 && vec_dot(doubled_area(mesh, corners[0], corners[1], corners[2]),
+                              doubled_area(mesh, corners[0], corners[2], corners[3])) > 0) {
+        memcpy(triangles, corners, sizeof(uint32_t[3]));
+        triangles[3] = corners[0];
+        memcpy(triangles + 4, corners + 2, sizeof(uint32_t[2]));
+        return;
+    }
     Vec3 normal = {0};
     for (size_t k = 2; count > 3 && k < count; ++k)
         normal = vec_add(normal, doubled_area(mesh, corners[0], corners[k - 1], corners[k]));
@@ -116,4 +124,15 @@ void triangulate(const Mesh *mesh, uint32_t *corners, size_t count, uint32_t *tr
         *triangles++ = corners[k - 1];
         *triangles++ = corners[k];
     }
+}
+
+bool can_triangulate(const Mesh *mesh, const uint32_t *corners, size_t count)
+{
+    Vec3 normal = {0};
+    double area = 0;
+    for (size_t k = 2; count > MAX_CLIPPED_CORNERS && k < count; ++k)
+        normal = vec_add(normal, doubled_area(mesh, corners[0], corners[k - 1], corners[k]));
+    for (size_t k = 2; count > MAX_CLIPPED_CORNERS && k < count; ++k)
+        area += fabs(vec_dot(doubled_area(mesh, corners[0], corners[k - 1], corners[k]), normal));
+    return area <= 1.0001 * vec_dot(normal, normal);
 }

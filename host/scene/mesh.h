@@ -39,5 +39,7 @@ bool simplify_patches(Mesh *mesh, Error *error);
 
 // Writes count - 2 triangles that cover a polygon, concave or not. Uses `corners` up.
 void triangulate(const Mesh *mesh, uint32_t *corners, size_t count, uint32_t *triangles);
+// It cannot if the polygon has more than 1,024 corners, and a fan would fold over.
+bool can_triangulate(const Mesh *mesh, const uint32_t *corners, size_t count);
 
 #endif
