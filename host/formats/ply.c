@@ -1,306 +1,378 @@
+// A survey of the rows checks their counts and cuts them into blocks. Those are then decoded on all cores.
 #include "formats/ply.h"
 
-#include "base/file.h"
 #include "base/memory.h"
-#include "base/system.h"
+#include "formats/ply_cursor.h"
 
-#include <stdio.h>
 #include <string.h>
 
-typedef enum { INT8, UINT8, INT16, UINT16, INT32, UINT32, FLOAT32, FLOAT64, NO_TYPE } Type;
-typedef enum { X, Y, Z, NX, NY, NZ, U, V, CORNERS, IGNORED } Meaning;
-
-enum { MAX_WORDS = 6, MAX_PROPERTIES = 256, MAX_ELEMENTS = 32 };
-
-static const size_t TYPE_SIZES[] = {1, 1, 2, 2, 4, 4, 4, 8};
+enum { BLOCK_ROWS = 1 << 14, TRIANGLE_BYTES = 1 + 3 * sizeof(uint32_t) };
 
 typedef struct {
-    Type type, count_type; // the second only for a list
-    Meaning meaning;
-} Property;
-
-typedef struct {
-    bool is_vertex, is_face;
-    size_t count, property_count;
-    Property properties[MAX_PROPERTIES];
-    uint32_t meanings; // a bit each
-} Element;
+    const PlyElement *element;
+    const char *start;
+    size_t first_row, end_row, first_triangle, first_corner;
+    size_t longest_list;
+    bool is_plain; // nothing but triangles, each a byte and three indices as the mesh holds them
+} Block;
 
 typedef struct {
     const char *path;
-    char *cursor, *end;
-    bool is_text, is_big_endian, has_format, ran_out;
-    Element elements[MAX_ELEMENTS];
-    size_t element_count;
-    ARRAY(uint32_t) polygons; // each a count and its corners
-    size_t triangle_count;
-    Error *error;
+    Bytes file;
+    PlyLayout layout;
+    ARRAY(Block) blocks;
+    size_t triangle_count, corner_count;
+    bool has_only_quads;
+    Mesh *mesh;
+    Mesh corners; // takes the mesh's place if the faces hold the uvs: it has a vertex for each corner
+    bool wants_colours;
+    float *colours, *corner_colours;
 } Reader;
 
-#define REFUSE(reader, format, ...) FAIL((reader)->error, STATUS_BAD_INPUT, "%s: " format, (reader)->path, __VA_ARGS__)
-
-static Type parse_type(const char *word)
+static Cursor start_cursor(const Reader *reader, const PlyElement *element, const char *at, Error *error)
 {
-    static const char *const names[][2] = {{"char", "int8"},     {"uchar", "uint8"},   {"short", "int16"},
-                                           {"ushort", "uint16"}, {"int", "int32"},     {"uint", "uint32"},
-                                           {"float", "float32"}, {"double", "float64"}};
-    Type type = INT8;
-    while (type < NO_TYPE && strcmp(word, names[type][0]) != 0 && strcmp(word, names[type][1]) != 0)
-        ++type;
-    return type;
+    return (Cursor){.path = reader->path,
+                    .file_start = reader->file.bytes,
+                    .vertex_count = reader->mesh->vertex_count,
+                    .element = element,
+                    .at = at,
+                    .end = reader->file.bytes + reader->file.size,
+                    .is_text = reader->layout.is_text,
+                    .is_swapped = reader->layout.is_swapped,
+                    .error = error};
 }
 
-static Meaning parse_meaning(const char *word)
+// An index of -1 starts the next strip. Returns the count of triangles, and writes them unless `to` is NULL.
+static size_t read_strips(Cursor *cursor, PlyType type, size_t length, uint32_t *to)
 {
-    static const struct {
-        const char *name;
-        Meaning meaning;
-    } names[] = {{"x", X},
-                 {"y", Y},
-                 {"z", Z},
-                 {"nx", NX},
-                 {"ny", NY},
-                 {"nz", NZ},
-                 {"u", U},
-                 {"v", V},
-                 {"s", U},
-                 {"t", V},
-                 {"texture_u", U},
-                 {"texture_v", V},
-                 {"texture_s", U},
-                 {"texture_t", V},
-                 {"vertex_indices", CORNERS},
-                 {"vertex_index", CORNERS}};
-    for (size_t i = 0; i < COUNT_OF(names); ++i)
-        if (strcmp(word, names[i].name) == 0)
-            return names[i].meaning;
-    return IGNORED;
-}
-
-static bool add_property(Reader *reader, char **words, size_t count)
-{
-    bool is_list = count == 5 && strcmp(words[1], "list") == 0;
-    if (reader->element_count == 0 || (!is_list && count != 3))
-        return false;
-    Element *element = reader->elements + reader->element_count - 1;
-    Property property = {parse_type(words[count - 2]), is_list ? parse_type(words[2]) : NO_TYPE,
-                         parse_meaning(words[count - 1])};
-    if (property.type == NO_TYPE || (is_list && property.count_type == NO_TYPE) ||
-        element->property_count == MAX_PROPERTIES)
-        return false;
-    if (is_list ? !element->is_face || property.meaning != CORNERS : !element->is_vertex || property.meaning == CORNERS)
-        property.meaning = IGNORED;
-    element->meanings |= 1U << property.meaning;
-    element->properties[element->property_count++] = property;
-    return true;
-}
-
-// Returns whether the line makes sense.
-static bool read_header_line(Reader *reader, char **words, size_t count)
-{
-    if (strcmp(words[0], "format") == 0 && count >= 2) {
-        reader->is_text = strcmp(words[1], "ascii") == 0;
-        reader->is_big_endian = strcmp(words[1], "binary_big_endian") == 0;
-        return reader->has_format =
-                   reader->is_text || reader->is_big_endian || strcmp(words[1], "binary_little_endian") == 0;
+    uint32_t before[2] = {0};
+    size_t count = 0;
+    for (size_t k = 0, run = 0; k < length && !cursor->has_failed; ++k) {
+        double index = read_value(cursor, type);
+        if (index == -1 || index == UINT32_MAX) {
+            run = 0;
+            continue;
+        }
+        uint32_t vertex = check_corner(cursor, index);
+        if (run >= 2 && to)
+            memcpy(to + 3 * count, (uint32_t[]){before[0], before[1], vertex}, sizeof(uint32_t[3]));
+        count += run >= 2;
+        before[run++ % 2] = vertex;
     }
-    if (strcmp(words[0], "element") == 0 && count == 3 && reader->element_count < MAX_ELEMENTS) {
-        char *end = NULL;
-        reader->elements[reader->element_count++] = (Element){.is_vertex = strcmp(words[1], "vertex") == 0,
-                                                              .is_face = strcmp(words[1], "face") == 0,
-                                                              .count = strtoull(words[2], &end, 10)};
-        return *end == '\0' && words[2][0] != '-';
-    }
-    if (strcmp(words[0], "property") == 0)
-        return add_property(reader, words, count);
-    return strcmp(words[0], "comment") == 0 || strcmp(words[0], "obj_info") == 0 || strcmp(words[0], "ply") == 0;
+    return count;
 }
 
-static bool read_header(Reader *reader)
+static void survey_row(Reader *reader, Cursor *cursor, Block *block)
 {
-    reader->cursor += strncmp(reader->cursor, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    reader->cursor += strspn(reader->cursor, " \t\r\n");
-    if (strncmp(reader->cursor, "ply", 3) != 0)
-        return REFUSE(reader, "%s", "it is not a PLY file: it does not start with \"ply\"");
-    // The first line shows how lines end. Binary data may start with either byte.
-    const char *first_end = reader->cursor + strcspn(reader->cursor, "\r\n");
-    char line_end = first_end[0] == '\r' && first_end[1] != '\n' ? '\r' : '\n';
-    for (int line = 1;; ++line) {
-        char *end = strchr(reader->cursor, line_end), *words[MAX_WORDS], *rest = reader->cursor;
-        if (!end)
-            return REFUSE(reader, "%s", "its header is cut off before \"end_header\"");
-        *end = '\0';
-        reader->cursor = end + 1;
-        size_t count = 0;
-        while (count < MAX_WORDS && (words[count] = strtok_r(rest, " \t\r", &rest)))
-            ++count;
-        if (count && strcmp(words[0], "end_header") == 0)
-            return reader->has_format || REFUSE(reader, "%s", "its header names no format");
-        if (count && !read_header_line(reader, words, count))
-            return FAIL_AT(reader->error, ((Place){reader->path, line}),
-                           "this \"%.40s\" line is not valid in a PLY header", words[0]);
+    for (size_t p = 0; p < cursor->element->property_count; ++p) {
+        PlyProperty property = cursor->element->properties[p];
+        size_t length = read_length(cursor, property);
+        if (property.meaning == STRIPS) {
+            reader->triangle_count += read_strips(cursor, property.type, length, NULL);
+            reader->has_only_quads = false;
+            continue;
+        }
+        skip_values(cursor, property.type, length);
+        if (property.meaning == CORNERS && length >= 3) {
+            reader->triangle_count += length - 2;
+            reader->corner_count += length;
+            reader->has_only_quads &= length == 4;
+            block->longest_list = larger(block->longest_list, length);
+        }
     }
 }
 
-static inline double read_value(Reader *reader, Type type)
+static bool has_plain_triangles(const Cursor *cursor, size_t rows)
 {
-    if (reader->is_text) {
-        const char *end = NULL;
-        double value = parse_number(reader->cursor, &end);
-        reader->ran_out |= end == reader->cursor;
-        reader->cursor += end - reader->cursor;
-        return value;
-    }
-    size_t size = TYPE_SIZES[type];
-    if ((size_t)(reader->end - reader->cursor) < size) {
-        reader->ran_out = true;
-        return 0;
-    }
-    union {
-        uint8_t bytes[8];
-        uint16_t half_word;
-        uint32_t word;
-        float single;
-        double real;
-    } value = {{0}};
-    bool is_reversed = reader->is_big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
-    if (size == 4 && !is_reversed)
-        memcpy(value.bytes, reader->cursor, 4);
-    else
-        for (size_t k = 0; k < size; ++k)
-            value.bytes[k] = (uint8_t)reader->cursor[is_reversed ? size - 1 - k : k];
-    reader->cursor += size;
-    switch (type) {
-    case INT8: return (int8_t)value.bytes[0];
-    case UINT8: return value.bytes[0];
-    case INT16: return (int16_t)value.half_word;
-    case UINT16: return value.half_word;
-    case INT32: return (int32_t)value.word;
-    case UINT32: return value.word;
-    case FLOAT32: return value.single;
-    default: return value.real;
+    const PlyProperty *only = cursor->element->properties;
+    bool is_plain = !cursor->is_text && !cursor->is_swapped && cursor->element->property_count == 1 &&
+                    only->meaning == CORNERS && only->count_type <= UINT8 &&
+                    (only->type == INT32 || only->type == UINT32) &&
+                    rows * TRIANGLE_BYTES <= (size_t)(cursor->end - cursor->at);
+    for (size_t row = 0; is_plain && row < rows; ++row)
+        is_plain = cursor->at[row * TRIANGLE_BYTES] == 3;
+    return is_plain;
+}
+
+static void survey_block(Reader *reader, Cursor *cursor, Block *block)
+{
+    const PlyElement *element = cursor->element;
+    size_t rows = block->end_row - block->first_row, size = 0;
+    for (size_t p = 0; p < element->property_count; ++p)
+        size += rows * type_size(element->properties[p].type);
+    block->is_plain = has_plain_triangles(cursor, rows);
+    if (block->is_plain) {
+        cursor->at += rows * TRIANGLE_BYTES;
+        reader->triangle_count += rows;
+        reader->corner_count += 3 * rows;
+        reader->has_only_quads = false;
+    } else if (!cursor->is_text && !element->has_lists && size <= (size_t)(cursor->end - cursor->at)) {
+        cursor->at += size;
+    } else {
+        for (cursor->row = block->first_row; cursor->row < block->end_row && !cursor->has_failed; ++cursor->row)
+            survey_row(reader, cursor, block);
     }
 }
 
-static bool read_list(Reader *reader, Property property, size_t row, uint32_t vertex_count)
+// Some programs end a binary file with a line end, or fill it up with zeros.
+static bool check_ending(Cursor *cursor)
 {
-    double length = read_value(reader, property.count_type);
-    reader->ran_out |= !(length >= 0 && length <= (double)(reader->end - reader->cursor));
-    size_t count = reader->ran_out ? 0 : (size_t)length;
-    bool is_kept = property.meaning == CORNERS && count >= 3;
-    if (is_kept) {
-        if (!RESERVE(reader->polygons, reader->polygons.count + count + 1, reader->error))
-            return false;
-        reader->polygons.items[reader->polygons.count++] = (uint32_t)count;
-        reader->triangle_count += count - 2;
-    }
-    for (size_t k = 0; k < count && !reader->ran_out; ++k) {
-        double vertex = read_value(reader, property.type);
-        if (is_kept && !(vertex >= 0 && vertex < vertex_count) && !reader->ran_out)
-            return REFUSE(reader, "face %zu uses vertex %.0f, but there are %u vertices", row, vertex, vertex_count);
-        if (is_kept)
-            reader->polygons.items[reader->polygons.count++] = (uint32_t)vertex;
-    }
-    return true;
+    while (cursor->at < cursor->end && (unsigned char)*cursor->at <= ' ' &&
+           (cursor->is_text || strchr(" \r\n\x1a", *cursor->at)))
+        ++cursor->at;
+    return cursor->at == cursor->end || refuse_row(cursor, "it holds more data than its header counts");
 }
 
-static bool store_vertex(Reader *reader, Mesh *mesh, size_t row, const float values[IGNORED + 1])
+static bool survey(Reader *reader, Error *error)
 {
-    if (!isfinite(values[X]) || !isfinite(values[Y]) || !isfinite(values[Z]))
-        return REFUSE(reader, "the position of vertex %zu is not a finite number", row);
-    memcpy(mesh->positions + 3 * row, values + X, 3 * sizeof *values);
-    // Exporters write these as NaN where a face has no area.
-    if (mesh->normals && isfinite(values[NX] + values[NY] + values[NZ]))
-        memcpy(mesh->normals + 3 * row, values + NX, 3 * sizeof *values);
-    if (mesh->uvs && isfinite(values[U] + values[V]))
-        memcpy(mesh->uvs + 2 * row, values + U, 2 * sizeof *values);
-    return true;
-}
-
-static bool read_element(Reader *reader, const Element *element, Mesh *mesh)
-{
-    for (size_t row = 0; row < element->count && element->property_count; ++row) {
-        float values[IGNORED + 1] = {0};
-        for (size_t p = 0; p < element->property_count; ++p) {
-            Property property = element->properties[p];
-            if (property.count_type == NO_TYPE)
-                values[property.meaning] = (float)read_value(reader, property.type);
-            else if (!read_list(reader, property, row, mesh->vertex_count))
+    const PlyLayout *layout = &reader->layout;
+    Cursor cursor = start_cursor(reader, layout->elements, layout->data, error);
+    for (; cursor.element < layout->elements + layout->element_count; ++cursor.element) {
+        for (size_t row = 0; row < cursor.element->count && cursor.element->property_count; row += BLOCK_ROWS) {
+            Block block = {.element = cursor.element,
+                           .start = cursor.at,
+                           .first_row = row,
+                           .end_row = smaller(row + BLOCK_ROWS, cursor.element->count),
+                           .first_triangle = reader->triangle_count,
+                           .first_corner = reader->corner_count};
+            survey_block(reader, &cursor, &block);
+            if (cursor.has_failed || !APPEND(reader->blocks, block, error))
                 return false;
         }
-        if (reader->ran_out)
-            return REFUSE(reader, "it is cut off or damaged at %s %zu of %zu",
-                          element->is_vertex ? "vertex"
-                          : element->is_face ? "face"
-                                             : "item",
-                          row, element->count);
-        if (element->is_vertex && !store_vertex(reader, mesh, row, values))
-            return false;
     }
-    return true;
+    return check_ending(&cursor);
 }
 
-static bool has_all(const Element *element, Meaning first, Meaning last)
+static double full_colour(PlyType type)
 {
-    uint32_t wanted = (2U << last) - (1U << first);
-    return (element->meanings & wanted) == wanted;
+    return type == FLOAT32 || type == FLOAT64 ? 1 : type_size(type) == 2 ? UINT16_MAX : UINT8_MAX;
 }
 
-static bool allocate_vertices(Reader *reader, Mesh *mesh)
+static void read_vertex(const Reader *reader, Cursor *cursor)
 {
-    const Element *vertices = NULL;
-    size_t vertex_lists = 0;
-    bool has_faces = false;
-    for (const Element *element = reader->elements; element < reader->elements + reader->element_count; ++element) {
-        vertices = element->is_vertex ? element : vertices;
-        vertex_lists += element->is_vertex;
-        has_faces |= has_all(element, CORNERS, CORNERS);
+    Mesh *mesh = reader->mesh;
+    float values[IGNORED + 1] = {0};
+    for (size_t p = 0; p < cursor->element->property_count; ++p) {
+        PlyProperty property = cursor->element->properties[p];
+        if (property.meaning == IGNORED)
+            skip_values(cursor, property.type, read_length(cursor, property));
+        else
+            values[property.meaning] = (float)read_value(cursor, property.type);
+        if (reader->colours && property.meaning >= RED && property.meaning <= BLUE)
+            reader->colours[4 * cursor->row + property.meaning - RED] =
+                (float)clamp(values[property.meaning] / full_colour(property.type), 0, 1);
     }
-    if (vertex_lists != 1 || !has_all(vertices, X, Z) || !has_faces)
-        return REFUSE(reader, "%s",
-                      "it needs one vertex element with x, y and z, and a face element with vertex_indices");
-    size_t count = vertices->count;
-    if (count > (size_t)(reader->end - reader->cursor) / 3 || count > MAX_MESH_ELEMENTS)
-        return REFUSE(reader, "it is cut off: it is too short for its %zu vertices", count);
+    if (!isfinite(values[X]) || !isfinite(values[Y]) || !isfinite(values[Z]))
+        refuse_row(cursor, "the position of vertex %zu is not a finite number", cursor->row);
+    for (size_t k = 0; k < 3; ++k)
+        mesh->positions[3 * cursor->row + k] = values[X + k];
+    // Exporters write these as NaN where a face has no area.
+    for (size_t k = 0; mesh->normals && k < 3 && isfinite(values[NX] + values[NY] + values[NZ]); ++k)
+        mesh->normals[3 * cursor->row + k] = values[NX + k];
+    for (size_t k = 0; mesh->uvs && k < 2 && isfinite(values[U] + values[V]); ++k)
+        mesh->uvs[2 * cursor->row + k] = values[U + k];
+}
+
+// Gives a polygon vertices of its own. `uvs` stands at its list of them.
+static void split_corners(const Reader *reader, Cursor *uvs, PlyProperty property, uint32_t *polygon, size_t count,
+                          size_t first)
+{
+    const Mesh *from = reader->mesh, *to = &reader->corners;
+    size_t length = read_length(uvs, property);
+    if (length && length != 2 * count)
+        refuse_row(uvs, "face %zu has %zu corners, but its texcoord has %zu numbers", uvs->row, count, length);
+    for (size_t k = 0; k < length && !uvs->has_failed; ++k) {
+        float value = (float)read_value(uvs, property.type);
+        to->uvs[2 * first + k] = isfinite(value) ? value : 0;
+    }
+    for (size_t k = 0; k < count; ++k) {
+        memcpy(to->positions + 3 * (first + k), from->positions + 3 * (size_t)polygon[k], sizeof(float[3]));
+        if (to->normals)
+            memcpy(to->normals + 3 * (first + k), from->normals + 3 * (size_t)polygon[k], sizeof(float[3]));
+        if (reader->colours)
+            memcpy(reader->corner_colours + 4 * (first + k), reader->colours + 4 * (size_t)polygon[k],
+                   sizeof(float[4]));
+        polygon[k] = (uint32_t)(first + k);
+    }
+}
+
+// Moves the block's first triangle and first corner on.
+static void read_face(const Reader *reader, Cursor *cursor, Block *block, uint32_t *polygon)
+{
+    uint32_t *triangles = reader->mesh->indices + 3 * block->first_triangle;
+    const char *uvs = NULL;
+    PlyProperty uv_property = {0};
+    size_t count = 0;
+    for (size_t p = 0; p < cursor->element->property_count; ++p) {
+        PlyProperty property = cursor->element->properties[p];
+        if (property.meaning == CORNER_UVS) {
+            uvs = cursor->at;
+            uv_property = property;
+        }
+        size_t length = read_length(cursor, property);
+        if (property.meaning == STRIPS)
+            block->first_triangle += read_strips(cursor, property.type, length, triangles);
+        else if (property.meaning != CORNERS || length < 3)
+            skip_values(cursor, property.type, length);
+        else
+            for (; count < length; ++count)
+                polygon[count] = check_corner(cursor, read_value(cursor, property.type));
+    }
+    if (count > 4 && !cursor->has_failed && !can_triangulate(reader->mesh, polygon, count))
+        refuse_row(cursor, "face %zu is concave, and its %zu corners are too many for that: divide it", cursor->row,
+                   count);
+    if (!count || cursor->has_failed)
+        return;
+    if (reader->corners.uvs) {
+        Cursor own = *cursor;
+        own.at = uvs;
+        split_corners(reader, &own, uv_property, polygon, count, block->first_corner);
+        cursor->has_failed = own.has_failed;
+    }
+    triangulate(reader->corners.uvs ? &reader->corners : reader->mesh, polygon, count, triangles);
+    block->first_triangle += count - 2;
+    block->first_corner += count;
+}
+
+// Returns whether all are in range.
+static bool copy_triangles(const Block *block, Mesh *mesh)
+{
+    size_t count = block->end_row - block->first_row;
+    uint32_t *to = mesh->indices + 3 * block->first_triangle, is_beyond = false;
+    for (size_t i = 0; i < count; ++i)
+        memcpy(to + 3 * i, block->start + i * TRIANGLE_BYTES + 1, sizeof(uint32_t[3]));
+    for (size_t i = 0; i < 3 * count; ++i)
+        is_beyond |= to[i] >= mesh->vertex_count;
+    return !is_beyond;
+}
+
+static bool read_block(const Reader *reader, Block block, bool wants_vertices, Error *error)
+{
+    bool has_vertices = has_meanings(block.element, X, X),
+         has_faces = has_meanings(block.element, CORNERS, CORNERS) || has_meanings(block.element, STRIPS, STRIPS);
+    if (!(wants_vertices ? has_vertices : has_faces) || (block.is_plain && copy_triangles(&block, reader->mesh)))
+        return true;
+    uint32_t *polygon = ALLOCATE(uint32_t, larger(block.longest_list, 3), error);
+    Cursor cursor = start_cursor(reader, block.element, block.start, error);
+    for (cursor.row = block.first_row; polygon && cursor.row < block.end_row && !cursor.has_failed; ++cursor.row) {
+        if (has_vertices)
+            read_vertex(reader, &cursor);
+        else
+            read_face(reader, &cursor, &block, polygon);
+    }
+    free(polygon);
+    return error->status == STATUS_OK;
+}
+
+// As tasks, which the threads that load a scene's files take up when they have none left.
+static bool read_blocks(const Reader *reader, bool wants_vertices, Error *error)
+{
+    size_t count = reader->blocks.count, first_failure = count;
+#pragma omp taskloop num_tasks(64) shared(first_failure) if (count > 2)
+    for (size_t i = 0; i < count; ++i) {
+        Error cause = {0};
+        if (i > __atomic_load_n(&first_failure, __ATOMIC_RELAXED) ||
+            read_block(reader, reader->blocks.items[i], wants_vertices, &cause))
+            continue;
+#pragma omp critical(ply_failure)
+        if (i < first_failure) { // the same message on every run
+            __atomic_store_n(&first_failure, i, __ATOMIC_RELAXED);
+            *error = cause;
+        }
+    }
+    return first_failure == count;
+}
+
+static bool allocate_vertices(const Reader *reader, const PlyElement *vertices, size_t count, Mesh *mesh,
+                              float **colours, Error *error)
+{
+    bool has_uvs = has_meanings(vertices, U, V) || mesh == &reader->corners;
+    bool has_colours = reader->wants_colours && has_meanings(vertices, RED, BLUE);
     mesh->vertex_count = (uint32_t)count;
-    mesh->positions = ALLOCATE(float, 3 * count, reader->error);
-    mesh->normals = has_all(vertices, NX, NZ) ? ALLOCATE(float, 3 * count, reader->error) : NULL;
-    mesh->uvs = has_all(vertices, U, V) ? ALLOCATE(float, 2 * count, reader->error) : NULL;
-    return reader->error->status == STATUS_OK;
+    return (mesh->positions = ALLOCATE(float, 3 * count, error)) &&
+           (!has_meanings(vertices, NX, NZ) || (mesh->normals = ALLOCATE(float, 3 * count, error))) &&
+           (!has_uvs || (mesh->uvs = ALLOCATE(float, 2 * count, error))) &&
+           (!has_colours || (*colours = ALLOCATE(float, 4 * count, error)));
 }
 
-static bool read_mesh(Reader *reader, Mesh *mesh)
+// NULL unless there is one element of vertices, and any of faces.
+static const PlyElement *find_vertices(const PlyLayout *layout, bool *has_corner_uvs)
 {
-    if (!read_header(reader) || !allocate_vertices(reader, mesh))
-        return false;
-    for (size_t i = 0; i < reader->element_count; ++i)
-        if (!read_element(reader, reader->elements + i, mesh))
-            return false;
-    if (reader->is_text && reader->cursor[strspn(reader->cursor, " \t\r\n\x1a")] != '\0')
-        return REFUSE(reader, "%s", "it holds more data than its header counts");
-    if (reader->triangle_count > MAX_MESH_ELEMENTS)
-        return REFUSE(reader, "it has more than %d triangles", MAX_MESH_ELEMENTS);
-    mesh->indices = ALLOCATE(uint32_t, 3 * reader->triangle_count, reader->error);
-    for (size_t at = 0; mesh->indices && at < reader->polygons.count; at += reader->polygons.items[at] + 1) {
-        uint32_t count = reader->polygons.items[at];
-        triangulate(mesh, reader->polygons.items + at + 1, count, mesh->indices + 3 * (size_t)mesh->face_count);
-        mesh->face_count += count - 2;
-        mesh->has_paired_faces &= count == 4;
+    const PlyElement *vertices = NULL;
+    size_t vertex_lists = 0, face_lists = 0, uv_lists = 0;
+    for (const PlyElement *element = layout->elements; element < layout->elements + layout->element_count; ++element) {
+        vertices = has_meanings(element, X, X) ? element : vertices;
+        vertex_lists += has_meanings(element, X, X);
+        face_lists += has_meanings(element, CORNERS, CORNERS) || has_meanings(element, STRIPS, STRIPS);
+        uv_lists += has_meanings(element, CORNERS, CORNER_UVS);
     }
-    return mesh->indices != NULL;
+    if (vertex_lists != 1 || !has_meanings(vertices, X, Z) || !face_lists)
+        return NULL;
+    *has_corner_uvs = uv_lists == face_lists && !has_meanings(vertices, U, V);
+    return vertices;
 }
 
-bool read_ply(const char *path, Mesh *mesh, Error *error)
+static bool read_mesh(Reader *reader, Mesh *mesh, Error *error)
 {
-    *mesh = (Mesh){.face_size = 3, .has_paired_faces = true};
-    Bytes file;
-    if (!read_file(path, &file, error))
+    if (!read_ply_header(reader->path, reader->file, &reader->layout, error))
         return false;
-    Reader reader = {.path = path, .cursor = file.bytes, .end = file.bytes + file.size, .error = error};
-    bool done = read_mesh(&reader, mesh);
-    free(reader.polygons.items);
-    free(file.bytes);
-    if (!done)
-        free_mesh(mesh);
+    bool has_corner_uvs = false;
+    const PlyElement *vertices = find_vertices(&reader->layout, &has_corner_uvs);
+    if (!vertices)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "%s: it needs one vertex element with x, y and z, and a face element with vertex_indices",
+                    reader->path);
+    mesh->vertex_count = (uint32_t)smaller(vertices->count, MAX_MESH_ELEMENTS);
+    if (!survey(reader, error))
+        return false;
+    if (larger(reader->triangle_count, larger(vertices->count, has_corner_uvs ? reader->corner_count : 0)) >
+        MAX_MESH_ELEMENTS)
+        return FAIL(error, STATUS_BAD_INPUT, "%s: it has more than %d vertices or triangles, which is the limit",
+                    reader->path, MAX_MESH_ELEMENTS);
+    mesh->face_count = (uint32_t)reader->triangle_count;
+    mesh->has_paired_faces = reader->has_only_quads;
+    bool done = allocate_vertices(reader, vertices, vertices->count, mesh, &reader->colours, error) &&
+                (!has_corner_uvs || allocate_vertices(reader, vertices, reader->corner_count, &reader->corners,
+                                                      &reader->corner_colours, error)) &&
+                (mesh->indices = ALLOCATE(uint32_t, 3 * reader->triangle_count, error)) &&
+                read_blocks(reader, true, error) && read_blocks(reader, false, error);
+    if (done && has_corner_uvs) {
+        Mesh shared = *mesh;
+        *mesh = reader->corners;
+        mesh->indices = shared.indices;
+        mesh->face_size = shared.face_size;
+        mesh->face_count = shared.face_count;
+        mesh->has_paired_faces = shared.has_paired_faces;
+        shared.indices = NULL;
+        reader->corners = shared;
+        free(reader->colours);
+        reader->colours = reader->corner_colours;
+        reader->corner_colours = NULL;
+    }
     return done;
 }
+
+bool read_coloured_ply(const char *path, Mesh *mesh, float **colours, Error *error)
+{
+    *mesh = (Mesh){.face_size = 3};
+    Reader reader = {.path = path, .has_only_quads = true, .mesh = mesh, .wants_colours = colours != NULL};
+    Error cause = {0};
+    if (!read_file(path, &reader.file, error))
+        return false;
+    bool done = read_mesh(&reader, mesh, &cause);
+    free_mesh(&reader.corners);
+    free(reader.blocks.items);
+    free(reader.file.bytes);
+    free(reader.corner_colours);
+    if (done && colours)
+        *colours = reader.colours;
+    else
+        free(reader.colours);
+    if (done)
+        return true;
+    free_mesh(mesh);
+    return cause.status == STATUS_BAD_INPUT ? FAIL(error, cause.status, "%s", cause.message)
+                                            : FAIL(error, cause.status, "cannot read %s: %s", path, cause.message);
+}
+
+bool read_ply(const char *path, Mesh *mesh, Error *error) { return read_coloured_ply(path, mesh, NULL, error); }
