@@ -9,13 +9,11 @@
 #include <ImfMultiPartInputFile.h>
 #include <ImfPartType.h>
 #include <ImfStdIO.h>
-#include <ImfTestFile.h>
-#include <ImfVersion.h>
-#include <ImfXdr.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <filesystem>
 #include <memory>
 #include <stdexcept>
 #include <vector>
@@ -75,34 +73,6 @@ void describe_samples(const Imf::Header &header, const DeepRows &rows, std::vect
         buffer.insert(channel->name, Imf::DeepSlice(Imf::FLOAT, slice.base, slice.xStride, slice.yStride,
                                                     rows.sample_floats * sizeof(float)));
     }
-}
-
-// Returns its length.
-size_t skip_name(Imf::IStream &stream)
-{
-    char name[EXR_NAME_SIZE + 1] = "";
-    Imf::Xdr::read<Imf::StreamIO>(stream, EXR_NAME_SIZE - 1, name);
-    return std::strlen(name);
-}
-
-// OpenEXR allocates whatever size an attribute claims, before it finds that the file is shorter.
-void vet_headers(Imf::IStream &stream, bool are_several)
-{
-    constexpr uint64_t most_bytes = 1 << 26;
-    const uint64_t start = stream.tellg();
-    for (bool goes_on = true; goes_on;) {
-        size_t attributes = 0;
-        for (; skip_name(stream); ++attributes) {
-            unsigned size = 0;
-            skip_name(stream);
-            Imf::Xdr::read<Imf::StreamIO>(stream, size);
-            if (stream.tellg() + size > most_bytes)
-                throw std::runtime_error("its header is too large");
-            stream.seekg(stream.tellg() + size);
-        }
-        goes_on = are_several && attributes;
-    }
-    stream.seekg(start);
 }
 
 std::vector<ExrAttribute> list_attributes(Imf::Header &header)
@@ -183,14 +153,7 @@ DeepInput *deep_open(const char *path, DeepFacts *facts, char problem[EXR_PROBLE
     std::unique_ptr<DeepInput> input;
     const bool done = attempt(problem, [&] {
         input.reset(new DeepInput{Imf::StdIFStream(path)});
-        if (!Imf::isOpenExrFile(path))
-            throw std::runtime_error("it is not an EXR file");
-        int version = 0;
-        input->stream.seekg(sizeof Imf::MAGIC);
-        Imf::Xdr::read<Imf::StreamIO>(input->stream, version);
-        vet_headers(input->stream, Imf::isMultiPart(version));
-        Imf::Header &header = input->header;
-        header.readFrom(input->stream, version);
+        Imf::Header &header = input->header = read_vetted_header(input->stream, std::filesystem::file_size(path));
         input->attributes = list_attributes(header);
         const Imath::Box2i window = header.dataWindow();
         facts->is_deep = header.hasType() && Imf::isDeepData(header.type());

@@ -8,9 +8,13 @@
 #include <ImfIntAttribute.h>
 #include <ImfStandardAttributes.h>
 #include <ImfThreading.h>
+#include <ImfVersion.h>
+#include <ImfXdr.h>
 
 #include <cstdio>
+#include <memory>
 #include <mutex>
+#include <stdexcept>
 
 namespace exr_support
 {
@@ -65,10 +69,57 @@ template <typename Work> bool attempt(char *problem, Work work)
     try {
         work();
         return true;
+    } catch (const std::bad_alloc &) {
+        std::snprintf(problem, EXR_PROBLEM_SIZE, "out of memory");
+        return false;
     } catch (const std::exception &exception) {
         std::snprintf(problem, EXR_PROBLEM_SIZE, "%s", exception.what());
         return false;
     }
+}
+
+// Returns whether there was one before the header's end.
+inline bool vet_attribute(Imf::IStream &stream, uint64_t file_size, int version)
+{
+    char name[EXR_NAME_SIZE + 1] = "", type[EXR_NAME_SIZE + 1] = "";
+    int size = 0;
+    Imf::Xdr::read<Imf::StreamIO>(stream, EXR_NAME_SIZE - 1, name);
+    if (!*name)
+        return false;
+    Imf::Xdr::read<Imf::StreamIO>(stream, EXR_NAME_SIZE - 1, type);
+    Imf::Xdr::read<Imf::StreamIO>(stream, size);
+    const uint64_t end = stream.tellg() + static_cast<unsigned>(size);
+    if (size < 0 || end > file_size)
+        throw std::runtime_error("its header is damaged or cut off");
+    if (Imf::Attribute::knownType(type))
+        std::unique_ptr<Imf::Attribute>(Imf::Attribute::newAttribute(type))->readValueFrom(stream, size, version);
+    else
+        stream.seekg(end);
+    if (stream.tellg() != end)
+        throw std::runtime_error("its header is damaged");
+    return true;
+}
+
+// The first part's. OpenEXR allocates whatever size an attribute claims, before it finds that the file is shorter.
+inline Imf::Header read_vetted_header(Imf::IStream &stream, uint64_t file_size)
+{
+    Imf::Header header; // this makes the types of attributes known
+    int magic = 0, version = 0;
+    if (file_size >= sizeof magic)
+        Imf::Xdr::read<Imf::StreamIO>(stream, magic);
+    if (magic != Imf::MAGIC)
+        throw std::runtime_error("it is not an EXR file");
+    Imf::Xdr::read<Imf::StreamIO>(stream, version);
+    const uint64_t start = stream.tellg();
+    for (bool goes_on = true; goes_on;) {
+        size_t attributes = 0;
+        while (vet_attribute(stream, file_size, version))
+            ++attributes;
+        goes_on = Imf::isMultiPart(version) && attributes;
+    }
+    stream.seekg(start);
+    header.readFrom(stream, version);
+    return header;
 }
 
 // Returns whether the header has them.

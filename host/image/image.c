@@ -125,7 +125,11 @@ static void halving_weights(uint32_t size, uint32_t i, float weights[3])
 static void add_halved_row(const Image *image, uint32_t half_width, const float *row, float weight, float *sums)
 {
     size_t channels = image->channels;
-    for (uint32_t x = 0; x < half_width; ++x) {
+    bool is_even = image->width % 2 == 0;
+    for (size_t c = 0; is_even && c < channels; ++c)
+        for (size_t i = c, from = c; i < half_width * channels; i += channels, from += 2 * channels)
+            sums[i] = sums[i] + weight / 2 * row[from] + weight / 2 * row[from + channels];
+    for (uint32_t x = 0; !is_even && x < half_width; ++x) {
         float weights[3];
         halving_weights(image->width, x, weights);
         for (size_t k = 0; k < 3 && weights[k] > 0; ++k)

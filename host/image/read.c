@@ -2,10 +2,15 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/room.h"
 #include "base/system.h"
+#include "base/text.h"
 #include "image/exr.h"
+#include "image/jpeg_reader.h"
+#include "image/vetting.h"
 
 #include <ctype.h>
+#include <float.h>
 #include <limits.h>
 #include <stb_image.h>
 #include <string.h>
@@ -20,12 +25,17 @@ static bool set_size(Image *image, double width, double height, Error *error)
     return true;
 }
 
+static bool refuse_exr(const char *problem, Error *error)
+{
+    return FAIL(error, tells_lack_of_memory(problem) ? STATUS_NO_MEMORY : STATUS_BAD_INPUT, "%s", problem);
+}
+
 static bool decode_exr(Bytes file, Image *image, Error *error)
 {
     char problem[EXR_PROBLEM_SIZE];
     ExrFacts facts;
     if (!exr_decode(file.bytes, file.size, &facts, NULL, problem))
-        return FAIL(error, STATUS_BAD_INPUT, "%s", problem);
+        return refuse_exr(problem, error);
     image->channels = facts.channels;
     image->texel_type = facts.is_half ? TEXEL_HALF : TEXEL_FLOAT;
     if (facts.has_chromaticities)
@@ -33,8 +43,7 @@ static bool decode_exr(Bytes file, Image *image, Error *error)
     if (!colour_space_is_valid(&image->space))
         return FAIL(error, STATUS_BAD_INPUT, "its chromaticities describe no colour space");
     return set_size(image, (double)facts.width, (double)facts.height, error) && allocate_texels(image, error) &&
-           (exr_decode(file.bytes, file.size, &facts, image->texels, problem) ||
-            FAIL(error, STATUS_BAD_INPUT, "%s", problem));
+           (exr_decode(file.bytes, file.size, &facts, image->texels, problem) || refuse_exr(problem, error));
 }
 
 static bool decode_pfm(Bytes file, Image *image, Error *error)
@@ -44,13 +53,22 @@ static bool decode_pfm(Bytes file, Image *image, Error *error)
            scale = parse_number(cursor, &cursor);
     image->channels = file.bytes[1] == 'F' ? 3 : 1;
     image->texel_type = TEXEL_FLOAT;
+    if (!*cursor || (unsigned char)*cursor > ' ' || !(fabs(scale) > 0 && fabs(scale) <= FLT_MAX) ||
+        width != floor(width) || height != floor(height))
+        return FAIL(error, STATUS_BAD_INPUT, "its header needs a width, a height and a scale that is not 0%s",
+                    explain_number(cursor, *cursor == ','));
     if (!set_size(image, width, height, error))
         return false;
     size_t row = (size_t)image->width * image->channels, size = row * image->height * 4;
-    size_t left = file.size - (size_t)(cursor - file.bytes);
-    if (scale == 0 || left <= size)
+    const char *end = file.bytes + file.size;
+    if ((size_t)(end - cursor) <= size)
         return FAIL(error, STATUS_BAD_INPUT, "it is cut off");
-    const uint8_t *data = (const uint8_t *)cursor + (left > size + 1 && cursor[0] == '\r' && cursor[1] == '\n' ? 2 : 1);
+    // Blanks before the line's end belong to the header, if the data does not need them.
+    while (*cursor != '\n' && cursor[1] && strchr(" \t\r\n", cursor[1]) && (size_t)(end - cursor) > size + 1)
+        ++cursor;
+    const uint8_t *data = (const uint8_t *)cursor + 1;
+    if (cursor + 1 + size + strspn(cursor + 1 + size, "\r\n") != end)
+        return FAIL(error, STATUS_BAD_INPUT, "it holds more data than %u x %u pixels", image->width, image->height);
     if (!allocate_texels(image, error))
         return false;
     for (size_t y = image->height; y-- > 0;) {
@@ -63,6 +81,44 @@ static bool decode_pfm(Bytes file, Image *image, Error *error)
             ((float *)image->texels)[y * row + i] = value * (float)fabs(scale);
         }
     }
+    return true;
+}
+
+// A number of a PGM's or a PPM's header, or -1.
+static double take_netpbm_number(const char **cursor)
+{
+    while (*(*cursor += strspn(*cursor, " \t\r\n")) == '#')
+        *cursor += strcspn(*cursor, "\r\n");
+    char *end = NULL;
+    double number = **cursor >= '0' && **cursor <= '9' ? (double)strtoull(*cursor, &end, 10) : -1;
+    *cursor = end ? end : *cursor;
+    return number;
+}
+
+// stb_image ignores their largest value, and swaps the bytes of 16 bits.
+static bool decode_netpbm(Bytes file, Image *image, Error *error)
+{
+    const char *cursor = file.bytes + 2;
+    double width = take_netpbm_number(&cursor), height = take_netpbm_number(&cursor), top = take_netpbm_number(&cursor);
+    if (top < 1 || top > UINT16_MAX || (unsigned char)*cursor > ' ')
+        return FAIL(error, STATUS_BAD_INPUT, "its header needs a width, a height and a largest value up to 65535");
+    image->channels = file.bytes[1] == '6' ? 3 : 1;
+    image->texel_type = top == UINT8_MAX ? TEXEL_BYTE : TEXEL_SHORT;
+    if (!set_size(image, width, height, error))
+        return false;
+    size_t count = (size_t)image->width * image->height * image->channels, each = top > UINT8_MAX ? 2 : 1;
+    size_t left = file.size - (size_t)(cursor - file.bytes);
+    if (left <= count * each)
+        return FAIL(error, STATUS_BAD_INPUT, "it is cut off");
+    const uint8_t *data =
+        (const uint8_t *)cursor + (left > count * each + 1 && strncmp(cursor, "\r\n", 2) == 0 ? 2 : 1);
+    if (!allocate_texels(image, error))
+        return false;
+    if (image->texel_type == TEXEL_BYTE)
+        memcpy(image->texels, data, count);
+    for (size_t i = 0; image->texel_type == TEXEL_SHORT && i < count; ++i, data += each)
+        ((uint16_t *)image->texels)[i] =
+            (uint16_t)lrint(least((each == 2 ? data[0] << 8 | data[1] : data[0]) / top, 1) * UINT16_MAX);
     return true;
 }
 
@@ -101,18 +157,28 @@ static int source_has_ended(void *user)
 
 static bool decode_common(Bytes file, Image *image, Error *error)
 {
+    if (strncmp(file.bytes, "P5", 2) == 0 || strncmp(file.bytes, "P6", 2) == 0)
+        return decode_netpbm(file, image, error);
+    if (strncmp(file.bytes, "\xff\xd8", 2) == 0 || strncmp(file.bytes, "\xff\xff", 2) == 0) // stb_image takes both
+        return decode_jpeg(file, image, error);
     const stbi_uc *bytes = (const stbi_uc *)file.bytes;
     int size = (int)smaller(file.size, INT_MAX), width = 0, height = 0, channels = 0;
-    if (!stbi_info_from_memory(bytes, size, &width, &height, &channels))
-        return FAIL(error, STATUS_BAD_INPUT, "it is not a PNG, JPEG, TGA, HDR, EXR or PFM image");
-    if (!set_size(image, width, height, error))
+    // A decoder tells best what is wrong with a header of its own format.
+    bool has_size = stbi_info_from_memory(bytes, size, &width, &height, &channels);
+    height = height == INT_MIN ? 0 : abs(height); // a BMP's says which row is first
+    const char *format = vet_image(file, has_size ? (double)width * height : 0, error);
+    if (!format || (has_size && !set_size(image, width, height, error)))
         return false;
     const stbi_io_callbacks callbacks = {read_source, skip_source, source_has_ended};
     Source source = {.file = file, .is_hdr = stbi_is_hdr_from_memory(bytes, size)};
+    bool is_deep = stbi_is_16_bit_from_memory(bytes, size);
+    if (has_size && !check_room((size_t)width * (size_t)height * (size_t)channels << (source.is_hdr ? 2 : is_deep),
+                                "its texels", error))
+        return false;
     if (source.is_hdr) {
         image->texel_type = TEXEL_FLOAT;
         image->texels = stbi_loadf_from_callbacks(&callbacks, &source, &width, &height, &channels, 0);
-    } else if (stbi_is_16_bit_from_memory(bytes, size)) {
+    } else if (is_deep) {
         image->texel_type = TEXEL_SHORT;
         image->texels = stbi_load_16_from_callbacks(&callbacks, &source, &width, &height, &channels, 0);
     } else {
@@ -121,7 +187,13 @@ static bool decode_common(Bytes file, Image *image, Error *error)
     image->channels = (uint32_t)channels;
     if (source.ran_out)
         return FAIL(error, STATUS_BAD_INPUT, "it is cut off");
-    return image->texels || FAIL(error, STATUS_BAD_INPUT, "it is damaged (%s)", stbi_failure_reason());
+    if (image->texels)
+        return set_size(image, width, height, error);
+    const char *reason = stbi_failure_reason() ? stbi_failure_reason() : "";
+    if (strcmp(reason, "outofmem") == 0)
+        return refuse_block((double)image->width * image->height * channels, error);
+    return FAIL(error, STATUS_BAD_INPUT, "this %s is damaged, too large, or of a kind that cannot be read (%s)", format,
+                reason);
 }
 
 static size_t repair_texels(Image *image)

@@ -1,4 +1,4 @@
-// Reads PNG, JPEG, TGA, HDR, EXR and PFM files. Their contents decide the format, not their names.
+// Reads PNG, JPEG, TGA, BMP, PPM, HDR, EXR and PFM files. Their contents decide the format, not their names.
 #ifndef TESSERA_IMAGE_READ_H
 #define TESSERA_IMAGE_READ_H
 

@@ -1,6 +1,7 @@
 #include "image/write.h"
 
 #include "base/file.h"
+#include "base/room.h"
 #include "image/encoders.h"
 
 #include <omp.h>
@@ -106,7 +107,7 @@ static bool encode_exr(const Picture *picture, bool is_half, Buffer *file, Error
     memcpy(exr.chromaticities, picture->space.xy, sizeof exr.chromaticities);
     char *bytes = NULL, problem[EXR_PROBLEM_SIZE];
     if (!exr_encode(&exr, &bytes, &file->count, problem))
-        return FAIL(error, STATUS_OUTPUT, "%s", problem);
+        return FAIL(error, tells_lack_of_memory(problem) ? STATUS_NO_MEMORY : STATUS_OUTPUT, "%s", problem);
     file->items = (uint8_t *)bytes;
     return true;
 }
