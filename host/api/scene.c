@@ -2,6 +2,7 @@
 
 #include "base/system.h"
 #include "formats/pbrt/pbrt.h"
+#include "scene/footprint.h"
 
 #include <stdio.h>
 
@@ -54,6 +55,7 @@ TesseraStatus tessera_load_scene(const char *path, const TesseraOptions *options
     if (read_scene(path, options, *scene, &warnings, &outcome)) {
         (*scene)->load_seconds = clock_seconds() - start;
     } else {
+        blame_memory(&(*scene)->scene, NULL, 0, &outcome);
         tessera_free_scene(*scene);
         *scene = NULL;
     }

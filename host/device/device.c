@@ -1,5 +1,7 @@
 #include "device/device.h"
 
+#include "base/room.h"
+
 bool check_opencl(const Device *device, cl_int code, const char *action, Error *error)
 {
     if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY)
@@ -69,6 +71,9 @@ static bool make_buffer(Device *device, cl_mem_flags flags, size_t size, void *b
 
 bool create_buffer(Device *device, size_t size, const void *contents, const char *purpose, Buffer *buffer, Error *error)
 {
+    // PoCL would abort.
+    if (device->facts.is_cpu && size <= device->facts.max_buffer_bytes && !check_room(size, purpose, error))
+        return false;
     return make_buffer(device, CL_MEM_READ_WRITE | (contents ? CL_MEM_COPY_HOST_PTR : 0), size, (void *)contents,
                        purpose, buffer, error);
 }

@@ -1,5 +1,7 @@
 #include "device/heap.h"
 
+#include "base/room.h"
+
 #include <string.h>
 
 static const size_t MAX_HEAP_BYTES = (size_t)UINT32_MAX * HEAP_UNIT;
@@ -24,7 +26,8 @@ Address heap_allocate(Heap *heap, size_t size, size_t alignment, Error *error)
         set_error(error, STATUS_NO_MEMORY, "the scene needs more than 64 GB of device memory, which is the limit");
         return 0;
     }
-    if (end > heap->pages.size && !grow_pages(&heap->pages, end + end / 4, error))
+    if (!check_room(end - heap->size, "the scene as the device holds it", error) ||
+        (end > heap->pages.size && !grow_pages(&heap->pages, end + end / 4, error)))
         return 0;
     heap->size = end;
     return (Address)(start / HEAP_UNIT);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/module.h"
+#include "base/room.h"
 #include "formats/nanovdb.h"
 
 #include <string.h>
@@ -57,7 +58,8 @@ static bool take_leaf(VdbSink *sink, const int32_t origin[3], const float *value
 
 static bool refuse(VdbSink *sink, const char *cause)
 {
-    return FAIL(((Reading *)sink)->error, STATUS_BAD_INPUT, "%.300s", cause);
+    return FAIL(((Reading *)sink)->error, tells_lack_of_memory(cause) ? STATUS_NO_MEMORY : STATUS_BAD_INPUT, "%.300s",
+                cause);
 }
 
 static const VdbSink SINK = {name_grid, begin, take_tile, take_leaf, refuse};

@@ -2,6 +2,8 @@
 // Karras and Laine.
 #include "geometry/tree.h"
 
+#include "base/room.h"
+
 enum { SMALL_TREE_BYTES = 2 << 20 };
 
 bool create_tree(Tree *tree, size_t primitive_count, Error *error)
@@ -13,7 +15,7 @@ bool create_tree(Tree *tree, size_t primitive_count, Error *error)
     size_t size = 2 * primitive_count * sizeof(Primitive) + binary_node_limit(primitive_count) * sizeof(BinaryNode);
     if (size < SMALL_TREE_BYTES)
         tree->primitives = tree->small_block = allocate(size, 1, error);
-    else if (grow_pages(&tree->pages, size, error))
+    else if (check_room(size, "building a BVH", error) && grow_pages(&tree->pages, size, error))
         tree->primitives = (Primitive *)tree->pages.bytes;
     if (!tree->primitives)
         return false;

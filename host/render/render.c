@@ -1,10 +1,12 @@
 #include "render/render.h"
 
+#include "base/room.h"
 #include "render/film.h"
 #include "render/passes.h"
 #include "render/raster_plan.h"
 #include "render/rasterizer.h"
 #include "render/shadow_maps.h"
+#include "scene/footprint.h"
 
 // The seconds since `mark`, which moves on to now.
 static double lap(double *mark)
@@ -57,10 +59,18 @@ static bool fill_film(const Scene *scene, const Settings *settings, DeviceScene 
     return done;
 }
 
+// A CPU device has its copy in the same memory.
+static size_t film_bytes(const FilmLayout *film, const Device *device)
+{
+    return (size_t)film->width * film->height * film->pixel_floats * sizeof(float) * (device->facts.is_cpu ? 2 : 1);
+}
+
 static bool expose(const Scene *scene, const Settings *settings, DeviceScene *packed, Progress progress,
                    Picture *picture, RenderFigures *figures, Error *error)
 {
     Frame frame = describe_frame(scene, settings, packed->origin);
+    if (!check_room(film_bytes(&frame.film, packed->device), "the film", error))
+        return false;
     float *sums = ALLOCATE(float, (size_t)frame.film.width *frame.film.height *frame.film.pixel_floats, error);
     if (!sums || !describe_picture(scene, settings, &frame.film, picture, error) ||
         !fill_film(scene, settings, packed, frame, progress, sums, figures, error) ||
@@ -94,10 +104,18 @@ static bool settle_clamp(const Scene *scene, Settings *settings, DeviceScene *pa
     return done;
 }
 
+static void blame_render(const Scene *scene, const DeviceScene *packed, const FilmLayout *film, Error *error)
+{
+    const Holding holdings[] = {
+        {"the scene as the device holds it, with its BVH and grids", (double)packed->heap.size},
+        {"the film, which grows with the resolution and the passes", (double)film_bytes(film, packed->device)}};
+    blame_memory(scene, holdings, COUNT_OF(holdings), error);
+}
+
 bool render_scene(const Scene *scene, const Settings *settings, Device *device, Profile profile, Progress progress,
                   Picture *picture, RenderFigures *figures, Error *error)
 {
-    DeviceScene packed = {0};
+    DeviceScene packed = {.device = device};
     Settings settled = *settings;
     prepare_raster(scene, &settled);
     double mark = clock_seconds();
@@ -116,8 +134,10 @@ bool render_scene(const Scene *scene, const Settings *settings, Device *device, 
     figures->render_seconds = lap(&mark);
     figures->rediced_micropolygons = packed.cache.micropolygons;
     figures->kernels_compiled = packed.kernels_compiled;
-    if (!done)
+    if (!done) {
         close_draft(&figures->sample_file);
+        blame_render(scene, &packed, &frame.film, error);
+    }
     close_shadow_maps(&packed);
     free_device_scene(&packed);
     return done;

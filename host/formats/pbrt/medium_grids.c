@@ -110,7 +110,7 @@ void open_file_source(Parser *parser, GridSource *source)
         number = (uint32_t)parser->volume_files.count;
         table_put(&parser->volume_paths, path, strlen(path), number, parser->error);
         if (!open_volume_file(path, parser->volume_files.items + number - 1, &cause))
-            PARSE_ERROR(parser, "%s: %s", path, cause.message);
+            forward_error_about(parser->error, &cause, parser->place, "%s", path);
     }
     source->file = number ? parser->volume_files.items + number - 1 : NULL;
 }
@@ -148,7 +148,7 @@ static SceneField make_list_field(Parser *parser, GridSource *source, const Para
     }
     SceneField field = keep_grids(parser, grids, components, &cause);
     if (cause.status != STATUS_OK)
-        set_error_at(parser->error, list->place, "%s: %s", list->name, cause.message);
+        forward_error_about(parser->error, &cause, list->place, "%s", list->name);
     return field;
 }
 
@@ -173,7 +173,7 @@ static SceneField find_file_field(Parser *parser, const VolumeFile *file, const 
         read_file_grid(file, grid, grids, &cause);
         grid->field = keep_grids(parser, grids, grid->components, &cause);
         if (cause.status != STATUS_OK)
-            PARSE_ERROR(parser, "%s, grid \"%s\": %s", file->path, name, cause.message);
+            forward_error_about(parser->error, &cause, parser->place, "%s, grid \"%s\"", file->path, name);
     }
     return grid ? grid->field : (SceneField){0};
 }
