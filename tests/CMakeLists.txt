@@ -17,6 +17,7 @@ endif()
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 add_library(tessera_testing STATIC support/testing.c support/pictures.c support/media.c)
 target_link_libraries(tessera_testing PUBLIC tessera_rig PkgConfig::CMOCKA)
+target_sources(tessera_testing PRIVATE support/loading.c support/mutation.c)
 
 # cmocka hands every test a state, which these have no use for. Scenes are joined from pieces of text.
 add_compile_options(-Wno-unused-parameter $<$<C_COMPILER_ID:Clang>:-Wno-string-concatenation>)
@@ -27,6 +28,9 @@ foreach(source IN LISTS test_sources)
   target_link_libraries(${name} PRIVATE tessera_testing)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+target_compile_definitions(test_limits PRIVATE PROGRAM="$<TARGET_FILE:tessera>")
+add_dependencies(test_limits tessera)
 
 # Stand-ins for Open Image Denoise, with the names of each of its versions.
 foreach(version 1 2)

@@ -1,7 +1,7 @@
 // Reading files as people save them, and refusing broken ones with their place and cause.
 #include "formats/ply.h"
 #include "image/read.h"
-#include "support/pictures.h"
+#include "support/loading.h"
 
 #include <stb_image_write.h>
 #include <stdio.h>
@@ -9,44 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
-
-typedef struct {
-    TesseraStatus status;
-    const char *messages; // warnings and the error, a line each
-    TesseraContents contents;
-} Outcome;
-
-static void note_warning(void *user, const char *message)
-{
-    Outcome *outcome = user;
-    outcome->messages = text("%s%s\n", outcome->messages, message);
-}
-
-static Outcome load(const char *path)
-{
-    Outcome outcome = {.messages = ""};
-    TesseraOptions options = tessera_default_options();
-    options.on_warning = note_warning;
-    options.user = &outcome;
-    TesseraError error;
-    TesseraScene *scene = NULL;
-    outcome.status = tessera_load_scene(path, &options, &scene, &error);
-    if (scene)
-        outcome.contents = tessera_scene_contents(scene);
-    else
-        note_warning(&outcome, error.message);
-    tessera_free_scene(scene);
-    return outcome;
-}
-
-static void expect(const char *path, TesseraStatus status, const char *start, const char *cause)
-{
-    Outcome outcome = load(path);
-    if (outcome.status != status || strncmp(outcome.messages, start, strlen(start)) != 0 ||
-        !strstr(outcome.messages, cause))
-        fail_msg("wanted status %d and \"%s ... %s\", but got %d and: %s", status, start, cause, outcome.status,
-                 outcome.messages);
-}
 
 // Each stands on line 2, after WorldBegin, with what its message must say.
 static const char *const MISTAKES[][2] = {
