@@ -12,6 +12,7 @@ from cloud import measure_cloud
 from dicing import measure_cache, measure_dicing, measure_grid_rays, measure_huge
 from film import measure_film
 from hair import measure_hair
+from loading import measure_growth, measure_loading
 from motion import measure_motion
 from raster import measure_fur, measure_micropoly, measure_pbrmicropoly
 from shading import measure_compiler, measure_noise, measure_shaders
@@ -75,7 +76,7 @@ def main() -> int:
               "compiler": measure_compiler, "dicing": measure_dicing, "huge": measure_huge,
               "grid-rays": measure_grid_rays, "cache": measure_cache, "hair": measure_hair, "motion": measure_motion,
               "film": measure_film, "micropoly": measure_micropoly, "pbrmicropoly": measure_pbrmicropoly,
-              "fur": measure_fur, "cloud": measure_cloud}
+              "fur": measure_fur, "cloud": measure_cloud, "loading": measure_loading, "growth": measure_growth}
     parts = [*others, *TWINS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of: {' '.join(parts)} (default: all)")
