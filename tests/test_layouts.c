@@ -20,7 +20,7 @@
     X(PackedNode, planes) X(LeafAxis, word) X(TriangleLeaf, axes) X(TriangleRecord, face) X(Quadric, radius) \
     X(Quadric, is_whole) X(Patch, vertices) X(AnalyticShape, as) X(Instance, root) X(Instance, to_render) \
     X(Surface, first_light) X(ImageLevel, tiles) X(TiledImage, to_film_space) X(TiledImage, levels) \
-    X(Input, texture) X(ImageParameters, max_anisotropy) X(NoiseParameters, variation) X(TextureStep, to_texture) \
+    X(Input, texture) X(ImageParameters, max_anisotropy) X(NoiseParameters, variation) X(ModelParameters, edges) X(TextureStep, to_texture) \
     X(TextureStep, as) X(Material, inputs) X(AlbedoRequest, alpha_v) X(AlbedoRow, columns) X(Distribution, count) \
     X(TriangleLight, vertices) X(ShapeLight, shape) X(PointLight, half_height) X(FarLight, is_equal_area) \
     X(Light, share_end) X(Light, as) X(LightGroup, count) X(LightNode, parent_link) \
@@ -35,8 +35,8 @@
     X(DicedPoint, vertices) X(SegmentState, wishes) X(FilterTable, offsets) X(PixelSpread, alpha_squares) \
     X(TileNoise, has_black) X(Raster, shading_samples) X(Frame, raster) X(Bucket, height) X(SampleLayer, weights) \
     X(Point, kind) X(RasterCounts, unfinished) X(FilterCurves, weights) X(Surface, cell) X(Instance, shading_samples) \
-    X(ShadowMap, units) X(TileKey, map) X(Brick, voxels) X(VoxelGrid, background) X(VoxelField, name) \
-    X(Medium, fields) X(Medium, to_cells) X(Medium, named_field_count) X(MediumSides, outside_is_carried) \
+    X(ShadowMap, units) X(TileKey, map) X(Brick, voxels) X(BrickStub, paged) X(VoxelFields, count) X(VoxelGrid, background) X(VoxelField, name) \
+    X(Medium, fields) X(Medium, to_cells) X(Medium, named_fields.count) X(MediumSides, outside_is_carried) \
     X(Surface, sides) X(SceneHeader, camera_medium)
 // clang-format on
 

@@ -48,16 +48,18 @@ typedef struct {
 bool build_scene_program(DeviceScene *scene, const char *source, uint32_t features, Program *program, Error *error)
 {
     // In the order of the bits.
-    static const char *const names[] = {"TEXTURES", "PROCEDURALS", "STACKS",      "PRINCIPLED", "SHADERS",
-                                        "HAIR",     "GRIDS",       "STRANDS",     "MOTION",     "PAGING",
-                                        "PASSES",   "SUBSURFACE",  "SHADOW_MAPS", "VOLUMES"};
+    static const char *const names[] = {"TEXTURES",    "PROCEDURALS", "STACKS", "PRINCIPLED", "SHADERS", "HAIR",
+                                        "GRIDS",       "STRANDS",     "MOTION", "PAGING",     "PASSES",  "SUBSURFACE",
+                                        "SHADOW_MAPS", "VOLUMES",     "MODELS", "LEGACY"};
     char defines[32 * COUNT_OF(names)] = "";
     for (size_t bit = 0, length = 0; bit < COUNT_OF(names); ++bit)
         if (features >> bit & 1)
             length += (size_t)snprintf(defines + length, sizeof defines - length, " -DFEATURE_%s", names[bit]);
+    const char *layout = scene->pages.slot_count                         ? " -DFEATURE_TEXTURE_CACHE"
+                         : heap_needs_banks(&scene->heap, scene->device) ? " -DFEATURE_BANKS"
+                                                                         : "";
     char *options = format_text(error, "-cl-std=CL1.2 -cl-denorms-are-zero -w %s -DGROUP_SIZE=%u%s%s",
-                                scene->profile.options, scene->profile.group_size,
-                                heap_needs_banks(&scene->heap, scene->device) ? " -DFEATURE_BANKS" : "", defines);
+                                scene->profile.options, scene->profile.group_size, layout, defines);
     bool done = options && build_program(scene->device, source, options, program, error);
     free(options);
     return done;
@@ -101,7 +103,7 @@ static bool is_needed(const DeviceScene *scene, ProgramKind kind, uint32_t wante
 // Each program gets only the features that it reads, so that it is compiled again as seldom as can be.
 static uint32_t program_features(const DeviceScene *scene, ProgramKind kind)
 {
-    uint32_t textures = scene->features & (FEATURE_TEXTURES | FEATURE_PROCEDURALS),
+    uint32_t textures = scene->features & (FEATURE_TEXTURES | FEATURE_PROCEDURALS | FEATURE_MODELS),
              geometry = scene->features & GEOMETRY_FEATURES;
     uint32_t mapped = scene->maps.count ? FEATURE_SHADOW_MAPS | (geometry & FEATURE_STRANDS) : 0;
     switch (kind) {
@@ -113,7 +115,7 @@ static uint32_t program_features(const DeviceScene *scene, ProgramKind kind)
     case PROGRAM_BLURRING: return geometry | (scene->features & (FEATURE_SHADERS | FEATURE_SUBSURFACE));
     case PROGRAM_TRAVELLING:
         return geometry | (scene->features & (FEATURE_SHADERS | FEATURE_PASSES | FEATURE_SUBSURFACE));
-    case PROGRAM_HEIGHTS: return textures;
+    case PROGRAM_HEIGHTS: return textures & ~(uint32_t)FEATURE_MODELS;
     case PROGRAM_WAITING: return FEATURE_GRIDS | FEATURE_PAGING;
     case PROGRAM_SHADING: return scene->features;
     case PROGRAM_SERVING: return FEATURE_SHADERS | textures | (geometry & FEATURE_MOTION) | mapped;

@@ -47,7 +47,7 @@ static void add_far_light(LightList *list, const SceneLight *source)
     if (source->kind == LIGHT_SHADER)
         light.as.shader = pack_binding(packer, source->shader);
     if (source->kind == LIGHT_MAP)
-        worth = pack_map_distribution(packer, source->image, &light.as.far);
+        worth = pack_map_distribution(packer, source, &light.as.far);
     light.share = (float)(worth * vec_mean(colour));
     list->lights[list->count++] = light;
 }
@@ -60,7 +60,7 @@ static void add_point_light(LightList *list, const SceneLight *source)
     Transform to_light = identity_transform();
     invert(&source->to_world, &to_light);
     PointLight point = {to_affine(to_light),
-                        vec_float4(position, 0),
+                        vec_float4(position, source->range > 0 ? 1 / source->range : 0),
                         (float)cos(radians(source->inner_angle)),
                         (float)cos(radians(source->outer_angle)),
                         0,
@@ -84,6 +84,7 @@ static void add_point_light(LightList *list, const SceneLight *source)
     list->reaches[list->count] = reach;
     list->lights[list->count++] = (Light){.colour = vec_float4(colour, 0),
                                           .kind = source->kind,
+                                          .flags = source->is_legacy ? LIGHT_LEGACY : 0,
                                           .image = pack_image(packer, source->image),
                                           .as.point = point};
     set_shadows(packer, source, list->lights + list->count - 1);
@@ -217,6 +218,7 @@ static void add_shape_lights(LightList *list, uint32_t index, const Placement *p
         (list->has_shadowless || emission->shadow_shader || (placement->visible_to & BOUNCES) != BOUNCES ? LIGHT_HIDDEN
                                                                                                          : 0);
     if (shape_is_unsampled(shape)) {
+        common.kind = LIGHT_SHAPE; // whose front is that of the face that is hit
         common.colour = vec_float4(emission->radiance, 0);
         common.flags &= ~(u32)LIGHT_HIDDEN;
         list->lights[list->count++] = common;

@@ -13,15 +13,19 @@ void free_shape(Shape *shape)
 
 void free_scene(Scene *scene)
 {
-    for (size_t i = 0; i < scene->images.count; ++i)
+    for (size_t i = 0; i < scene->images.count; ++i) {
+        free(scene->images.items[i].contents.bytes);
         for (size_t level = 0; level < IMAGE_MAX_LEVELS; ++level)
             free(scene->images.items[i].levels[level].texels);
+    }
     for (size_t i = 0; i < scene->shapes.count; ++i)
         free_shape(scene->shapes.items + i);
     for (size_t i = 0; i < scene->shaders.count; ++i)
         free_shader(scene->shaders.items + i);
-    for (size_t i = 0; i < scene->media.count; ++i)
+    for (size_t i = 0; i < scene->media.count; ++i) {
         free(scene->media.items[i].shader_fields.items);
+        free(scene->media.items[i].displacement_fields.items);
+    }
     for (size_t i = 0; i < scene->grids.count; ++i)
         free_voxels(scene->grids.items + i);
     free(scene->media.items);
@@ -51,7 +55,10 @@ bool multiply_inputs(Scene *scene, Input a, Input b, Place place, Input *product
 
 uint32_t operand_count(const TextureStep *step)
 {
-    return step->kind == TEXTURE_IMAGE || step->kind >= TEXTURE_FBM ? 0 : 4;
+    return step->kind == TEXTURE_IMAGE || (step->kind >= TEXTURE_FBM && step->kind <= TEXTURE_MARBLE) ||
+                   step->kind == TEXTURE_MODEL_IMAGE || step->kind == TEXTURE_VERTEX_COLOUR
+               ? 0
+               : 4;
 }
 
 // A ring's reach along an axis is the length of that axis in its plane; a ball's, in all its space.

@@ -154,6 +154,43 @@ bool measure_voxels(Voxels *grid, Error *error)
     return is_sound || FAIL(error, STATUS_BAD_INPUT, "the grid's transform flattens space, or is not finite");
 }
 
+static float read_voxel(VoxelReader *reader, const int32_t voxel[3])
+{
+    int32_t at[3];
+    for (int axis = 0; axis < 3; ++axis)
+        at[axis] = (voxel[axis] & -BRICK_SIDE) / BRICK_SIDE;
+    int place = (at[0] & 1) | (at[1] & 1) << 1 | (at[2] & 1) << 2;
+    VoxelLeaf *leaf = reader->leaves + place;
+    if (!reader->has_leaves[place] || at[0] != leaf->at[0] || at[1] != leaf->at[1] || at[2] != leaf->at[2]) {
+        const VoxelLeaf *found = find_leaf(reader->grid, at);
+        *leaf = found ? *found : (VoxelLeaf){{at[0], at[1], at[2]}, reader->grid->background, NULL};
+        reader->has_leaves[place] = true;
+    }
+    return leaf_value(leaf, voxel[0] & (BRICK_SIDE - 1), voxel[1] & (BRICK_SIDE - 1), voxel[2] & (BRICK_SIDE - 1));
+}
+
+float blend_voxels(VoxelReader *reader, Vec3 index)
+{
+    int32_t first[3];
+    double shares[3];
+    for (int axis = 0; axis < 3; ++axis) {
+        double place = clamp(vec_part(index, axis), -2e9, 2e9);
+        first[axis] = (int32_t)floor(place);
+        shares[axis] = place - first[axis];
+    }
+    double sum = 0, background = reader->grid->background;
+    for (int corner = 0; corner < 8; ++corner) {
+        int32_t voxel[3];
+        double weight = 1;
+        for (int axis = 0; axis < 3; ++axis) {
+            voxel[axis] = first[axis] + (corner >> axis & 1);
+            weight *= corner >> axis & 1 ? shares[axis] : 1 - shares[axis];
+        }
+        sum += weight > 1e-9 ? weight * (read_voxel(reader, voxel) - background) : 0;
+    }
+    return (float)(background + sum);
+}
+
 Bounds voxel_extent(const Voxels *grid)
 {
     if (!grid->leaves.count)

@@ -24,6 +24,7 @@ enum {
     LIGHT_HIDDEN = 4,   // bounces may miss it, so light sampling alone must find it
     LIGHT_SHADOWLESS = 8,
     LIGHT_MAPPED = 16,
+    LIGHT_LEGACY = 32,     // a spot, a projection or a goniometric light as pbrt-v3 has it
     LIGHT_LAYER_SHIFT = 8, // from here on: its layer among the `lightgroups` passes
 };
 
@@ -49,7 +50,7 @@ typedef struct {
 
 typedef struct {
     Affine to_light;
-    Float4 position;
+    Float4 position; // w: 1 over the distance at which its light has faded out, or 0
     float cos_inner, cos_outer;
     float half_width, half_height; // of a projection, one unit away
 } PointLight;

@@ -16,9 +16,10 @@ static bool try_text(const char *scene, Error *error)
 {
     free_media();
     Warnings warnings = {.is_strict = true};
+    static Device roomy = {.facts = {.memory_bytes = (size_t)1 << 40, .max_buffer_bytes = (size_t)1 << 40}};
     bool done =
         read_pbrt(save_text("scene.pbrt", scene), &current.scene, &warnings, error) &&
-        pack_scene(&current.scene, &current.scene.settings, NULL, CPU_PROFILE, (Progress){0}, &current.packed, error);
+        pack_scene(&current.scene, &current.scene.settings, &roomy, CPU_PROFILE, (Progress){0}, &current.packed, error);
     table_free(&warnings.seen);
     return done;
 }
@@ -110,6 +111,6 @@ double majorant_at(const Medium *medium, Vec3 point)
 {
     size_t index = 0;
     return find_cell(apply_affine(medium->to_cells, point), 1, medium->cell_counts, &index)
-               ? ((const float *)packed_at(medium->majorants))[index]
+               ? most(((const float *)packed_at(medium->majorants))[index], 0)
                : 0;
 }

@@ -4,6 +4,7 @@
 #include "base/room.h"
 #include "base/text.h"
 #include "formats/assets.h"
+#include "formats/pbrt/legacy.h"
 #include "formats/pbrt/pbrt.h"
 #include "scene/finish.h"
 
@@ -59,12 +60,9 @@ static void read_include(Parser *parser)
 static void read_import(Parser *parser)
 {
     parser->type = take_string(parser->lexer, &parser->scratch, "Import");
-    static const char *const models[] = {".gltf", ".glb", ".obj", ".fbx", ".ply", ".stl"};
-    for (size_t i = 0; i < COUNT_OF(models); ++i) {
-        if (has_extension(parser->type, models[i])) {
-            warn_not_built(parser, "only pbrt files can be imported, so it is left out");
-            return;
-        }
+    if (is_model_name(parser->type)) {
+        read_model_import(parser);
+        return;
     }
     GraphicsState before = parser->state;
     parser->unshared_keys = NULL;
@@ -82,15 +80,13 @@ static void read_world_begin(Parser *parser)
 {
     parser->in_world = true;
     settle_camera(parser);
+    settle_legacy_settings(parser);
     parser->state.active_key = 0;
     read_identity(parser);
     name_coordinate_system(parser, "world", parser->state.transform);
     if (!parser->has_film)
         parser->scene->space = *parser->state.space;
 }
-
-// pbrt-v3 ends its scenes with this.
-static void read_world_end(Parser *parser) { (void)parser; }
 
 typedef enum { ANYWHERE, BEFORE_WORLD, IN_WORLD } Scope;
 
@@ -224,16 +220,18 @@ static void free_parser(Parser *parser)
     table_free(&parser->coordinate_system_names);
     table_free(&parser->image_keys);
     table_free(&parser->shader_paths);
+    free_legacy(&parser->legacy);
     free_names(&parser->materials);
     free_names(&parser->objects);
     free_names(&parser->media);
     free_names(&parser->float_textures);
     free_names(&parser->spectrum_textures);
+    free_importer(&parser->importer);
     pool_free(&parser->attributes);
     pool_free(&parser->scratch);
 }
 
-bool read_pbrt(const char *path, Scene *scene, Warnings *warnings, Error *error)
+bool read_pbrt_with(const char *path, const ModelWishes *wishes, Scene *scene, Warnings *warnings, Error *error)
 {
     *scene = empty_scene();
     const char *shown = strcmp(path, "-") == 0 ? "<stdin>" : path;
@@ -246,16 +244,19 @@ bool read_pbrt(const char *path, Scene *scene, Warnings *warnings, Error *error)
                      .error = error,
                      .path = path,
                      .state = {.space = &SRGB},
+                     .importer = {.scene = scene, .wishes = wishes, .warnings = warnings, .error = error},
                      .materials.kind = "material",
                      .objects.kind = "object",
                      .media.kind = "medium",
                      .float_textures.kind = "float texture",
                      .spectrum_textures.kind = "spectrum texture"};
+    parser.is_v3 = ends_with_world_end(text); // unless its Film says otherwise
     read_identity(&parser);
     add_default_material(&parser);
     read_directives(&parser, name, text);
     free(text.bytes);
-    bool done = check_ending(&parser) && place_carriers(&parser) && resolve_shader_strings(&parser);
+    bool done = check_ending(&parser) && place_carriers(&parser) && resolve_shader_strings(&parser) &&
+                finish_imports(&parser.importer);
     free_parser(&parser);
     return done && load_assets(scene, warnings, error) && finish_scene(scene, warnings, error);
 }

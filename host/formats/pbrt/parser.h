@@ -2,6 +2,8 @@
 #ifndef TESSERA_FORMATS_PBRT_PARSER_H
 #define TESSERA_FORMATS_PBRT_PARSER_H
 
+#include "formats/fourier.h"
+#include "formats/model/models.h"
 #include "formats/pbrt/names.h"
 #include "formats/pbrt/parameters.h"
 #include "formats/volume_file.h"
@@ -57,6 +59,21 @@ typedef struct {
 } SavedState;
 
 typedef struct {
+    const char *type;
+    Parameter *parameters;
+} Recipe;
+
+// What only pbrt-v3's statements need kept: see legacy.h.
+typedef struct {
+    bool has_plain_gaussian; // whose radius depends on the version
+    double pixel_bounds[4];  // an Integrator's, if `bounds_place` has a file
+    Place bounds_place;
+    ARRAY(Recipe) recipes;
+    ARRAY(FourierFit) fits;
+    Table recipe_numbers, fit_paths; // by the material's number, and by the file's path
+} Legacy;
+
+typedef struct {
     Scene *scene;
     Warnings *warnings;
     Error *error;
@@ -81,6 +98,9 @@ typedef struct {
     Table coordinate_system_names, image_keys, shader_paths, volume_paths;
     Names materials, objects, media, float_textures, spectrum_textures;
     Pool attributes;
+    Importer importer;
+    bool is_v3;
+    Legacy legacy;
 } Parser;
 
 #define PARSE_ERROR(parser, ...) set_error_at((parser)->error, (parser)->place, __VA_ARGS__)
@@ -171,6 +191,11 @@ void get_measured_medium(Parser *parser, const char *name, Vec3 *absorption, Vec
 // media.c
 void read_make_named_medium(Parser *parser);
 void read_medium_interface(Parser *parser);
+
+// models.c
+// Of the model that parser->type names.
+void read_model_import(Parser *parser);
+void get_model_mesh(Parser *parser, bool is_cage, Shape *shape);
 
 // motion.c
 void read_active_transform(Parser *parser);
