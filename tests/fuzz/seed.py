@@ -94,6 +94,7 @@ def scene_seeds(_: Path) -> Seeds:
     yield from (path.read_bytes() for path in files("tests/scenes/*.pbrt") if path.stem != "shaders")  # it is slow
     yield b'WorldBegin Material "vex" "string filename" "busy.vfl" "float steps" [0 1] Shape "disk" "float colour" 1'
     yield b'WorldBegin Shape "plymesh" "string filename" "a.ply" Shape "curves" "string filename" "a.hair"'
+    yield b'WorldBegin Import "a.ply" Shape "mesh" "string filename" "a.ply"'
     yield b'WorldBegin Import "part.pbrt" MakeNamedMedium "m" "string type" "metaballs" "point3 P" [0 0 0 1 0 0]'
 
 
