@@ -3,6 +3,7 @@
 #include "base/system.h"
 #include "formats/model/models.h"
 #include "formats/pbrt/pbrt.h"
+#include "scene/footprint.h"
 
 #include <stdio.h>
 
@@ -65,6 +66,7 @@ bool load_scene(const char *path, const TesseraOptions *options, const TesseraSc
     if (read_scene(path, options, earlier, *scene, &warnings, error)) {
         (*scene)->load_seconds = clock_seconds() - start;
     } else {
+        blame_memory(&(*scene)->scene, NULL, 0, &outcome);
         tessera_free_scene(*scene);
         *scene = NULL;
     }

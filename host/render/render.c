@@ -1,11 +1,13 @@
 #include "render/render.h"
 
+#include "base/room.h"
 #include "render/film.h"
 #include "render/passes.h"
 #include "render/raster_plan.h"
 #include "render/rasterizer.h"
 #include "render/shadow_maps.h"
 #include "render/watcher.h"
+#include "scene/footprint.h"
 
 static bool stay_at_end(void *user, Stage stage, double done)
 {
@@ -61,6 +63,12 @@ bool develop(const Scene *scene, const Settings *settings, const FilmLayout *fil
     return true;
 }
 
+// A CPU device has its copy in the same memory.
+static size_t film_bytes(const FilmLayout *film, const Device *device)
+{
+    return (size_t)film->width * film->height * film->pixel_floats * sizeof(float) * (device->facts.is_cpu ? 2 : 1);
+}
+
 static bool expose(const Scene *scene, const Settings *settings, DeviceScene *packed, Progress progress,
                    Picture *picture, RenderFigures *figures, Error *error)
 {
@@ -68,6 +76,8 @@ static bool expose(const Scene *scene, const Settings *settings, DeviceScene *pa
     if (settings->watcher)
         *settings->watcher =
             (Watcher){settings->watcher->show, settings->watcher->user, scene, settings, figures, clock_seconds(), 0};
+    if (!check_room(film_bytes(&frame.film, packed->device), "the film", error))
+        return false;
     float *sums = ALLOCATE(float, (size_t)frame.film.width *frame.film.height *frame.film.pixel_floats, error);
     // Describing the picture finds its mistakes before the work is done.
     bool done = sums && describe_picture(scene, settings, &frame.film, picture, error) &&
@@ -130,10 +140,18 @@ bool expose_scene(const Scene *scene, const Settings *settings, DeviceScene *pac
     return done;
 }
 
+static void blame_render(const Scene *scene, const DeviceScene *packed, const FilmLayout *film, Error *error)
+{
+    const Holding holdings[] = {
+        {"the scene as the device holds it, with its BVH and grids", (double)packed->heap.size},
+        {"the film, which grows with the resolution and the passes", (double)film_bytes(film, packed->device)}};
+    blame_memory(scene, holdings, COUNT_OF(holdings), error);
+}
+
 bool render_scene(const Scene *scene, const Settings *settings, Device *device, Profile profile, Progress progress,
                   Picture *picture, RenderFigures *figures, Error *error)
 {
-    DeviceScene packed = {0};
+    DeviceScene packed = {.device = device};
     Settings settled = *settings;
     double start = clock_seconds();
     bool done = stage_scene(scene, &settled, device, profile, progress, NULL, &packed, error);
@@ -142,6 +160,8 @@ bool render_scene(const Scene *scene, const Settings *settings, Device *device, 
     done = done && open_shadow_maps(&packed, &frame, error) &&
            expose_scene(scene, &settled, &packed, progress, picture, figures, error);
     figures->geometry_seconds = geometry_seconds;
+    if (!done)
+        blame_render(scene, &packed, &frame.film, error);
     close_shadow_maps(&packed);
     free_device_scene(&packed);
     return done;

@@ -346,7 +346,7 @@ void add_default_material(Parser *parser) { use_material(parser, grey_material(p
 static void read_material_parameters(Parser *parser)
 {
     if (parser->is_v3)
-        parser->parameters.first = take_parameters(parser->lexer, &parser->attributes, parser->state.space, NULL);
+        parser->parameters.first = take_parameters(parser->lexer, &parser->attributes, parser->state.space);
     else
         read_parameters(parser, TARGET_MATERIAL);
 }
