@@ -31,12 +31,10 @@ static void files_are_read_as_people_have_them(void **state)
     assert_int_equal(mkdir("мои é", 0777) + mkdir("мои é/木 纹", 0777), 0);
     save_bytes("мои é/木 纹/a b.BIN", draft.bytes, draft.size);
     save_bytes("мои é/100%25.bin", draft.bytes, draft.size);
-    static const char *const uris[] = {"木 纹/a b.BIN",
-                                       "%E6%9C%A8%20%E7%BA%B9/a%20b.BIN",
-                                       ".\\\\木 纹\\\\a b.BIN",
-                                       "\\u6728 \\u7eb9\\/a b.BIN",
-                                       "100%25.bin",
-                                       "100%2525.bin"};
+    static const char *const uris[] = {
+        "木 纹/a b.BIN",         "木 纹/A%20B.bin",           "%E6%9C%A8%20%E7%BA%B9/a%20b.BIN",
+        ".\\\\木 纹\\\\a b.BIN", "\\u6728 \\u7eb9\\/a b.BIN", "100%25.bin",
+        "100%2525.bin"};
     for (size_t i = 0; i < COUNT_OF(uris); ++i)
         assert_square(save_text("мои é/my model.gltf", gltf_text(ONE_SQUARE, uris[i])));
     assert_square(save_text("мои é/marked.gltf", text("\xef\xbb\xbf\r\n\t%s\r\n", gltf_text(ONE_SQUARE, uris[0]))));

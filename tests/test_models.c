@@ -59,8 +59,12 @@ static void references_are_found(void **state)
     assert_int_equal(mkdir("дом é", 0777) + mkdir("дом é/maps", 0777) + mkdir("дом é/textures", 0777), 0);
     save_quarters("дом é/maps/木 纹.PNG");
     save_quarters("дом é/textures/lost.png");
-    static const char *const names[] = {"maps/木 纹.PNG", "maps\\木 纹.PNG", "maps/%E6%9C%A8%20%E7%BA%B9.PNG",
-                                        "C:\\Users\\me\\maps\\木 纹.PNG", "D:\\work\\lost.png"};
+    static const char *const names[] = {"maps/木 纹.PNG",
+                                        "MAPS/木 纹.png",
+                                        "maps\\木 纹.PNG",
+                                        "maps/%E6%9C%A8%20%E7%BA%B9.PNG",
+                                        "C:\\Users\\me\\maps\\木 纹.PNG",
+                                        "D:\\work\\lost.png"};
     save_text("дом é/my model.OBJ", "\xef\xbb\xbf"
                                     "mtllib .\\my paints.MTL\r\n" OBJ_SQUARE "usemtl a\r\n" OBJ_FACE);
     for (size_t i = 0; i < COUNT_OF(names); ++i) {

@@ -1,5 +1,6 @@
 #include "formats/model/model.h"
 
+#include "base/text.h"
 #include "image/colour.h"
 
 #include <ctype.h>
@@ -148,9 +149,8 @@ bool has_model_extension(const char *path, const char *extension)
 
 size_t skip_text_mark(const Model *model, const char *bytes, size_t size, Error *error)
 {
-    if (size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0 || !bytes[0] != !bytes[1]))
-        refuse_model(model, error, "it holds UTF-16 or UTF-32 text; save it as UTF-8");
-    return size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    const char *start = start_of_text((Bytes){(char *)bytes, size}, model->path, error);
+    return start ? smaller((size_t)(start - bytes), size) : 0;
 }
 
 size_t undo_percents(char *text)
