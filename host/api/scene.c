@@ -66,7 +66,7 @@ bool load_scene(const char *path, const TesseraOptions *options, const TesseraSc
     if (read_scene(path, options, earlier, *scene, &warnings, error)) {
         (*scene)->load_seconds = clock_seconds() - start;
     } else {
-        blame_memory(&(*scene)->scene, NULL, 0, &outcome);
+        blame_memory(&(*scene)->scene, NULL, 0, error);
         tessera_free_scene(*scene);
         *scene = NULL;
     }

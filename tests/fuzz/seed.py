@@ -109,12 +109,23 @@ def shader_seeds(_: Path) -> Seeds:
                 yield text if is_whole else b"surface s(){%s}" % text
 
 
+def fourier_seeds(_: Path) -> Seeds:
+    for nodes, channels in ((4, 1), (7, 3)):
+        header = struct.pack("<8s6I3If4I", b"SCATFUN\1", 1, nodes, nodes * channels, 1, channels, 1, 0, 0, 0, 1.5,
+                             0, 0, 0, 0)
+        series = [(pair % nodes * channels, 1) for pair in range(nodes * nodes)]
+        floats = np.concatenate([np.linspace(-1, 1, nodes), np.zeros(nodes * nodes)])
+        yield (header + floats.astype("<f4").tobytes() + np.array(series, "<u4").tobytes()
+               + np.full(nodes * channels, 0.1, "<f4").tobytes())
+
+
 def sample_seeds(_: Path) -> Seeds:
     yield from (path.read_bytes() for path in files("tests/samples/version-*.exr"))
 
 
 # Each target's seeds, and the sources whose words make its dictionary.
 TARGETS: dict[str, tuple[Callable[[Path], Seeds], list[str]]] = {
+    "fourier": (fourier_seeds, []),
     "hair": (hair_seeds, []),
     "image": (image_seeds, []),
     "nanovdb": (nanovdb_seeds, []),
