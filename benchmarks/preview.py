@@ -3,6 +3,7 @@ import json
 import os
 import statistics
 import subprocess
+import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,10 +27,17 @@ class Window:
         self.xdotool("windowfocus", "--sync", self.id, "mousemove", "--window", self.id, 480, 270)
 
     def xdotool(self, *words: Any) -> str:
-        return subprocess.check_output(["xdotool", *map(str, words)], env=self.environment, text=True).strip()
+        return subprocess.check_output(["xdotool", *map(str, words)], env=self.environment, text=True,
+                                       timeout=60).strip()
 
     def wait_for(self, *words: str, pause: float = 0.02) -> None:
-        while not any(word in self.xdotool("getwindowname", self.id) for word in words):
+        while True:
+            title = self.xdotool("getwindowname", self.id)
+            if any(word in title for word in words):
+                return
+            if "mistake" in title:
+                self.program.terminate()
+                raise RuntimeError(title)
             time.sleep(pause)
 
     def close(self) -> Any:
@@ -75,7 +83,10 @@ def measure_rest(bench: Bench, display: str, scene: Path) -> None:
 
 def measure_edits(bench: Bench, display: str, name: str, base: Path) -> None:
     """The scene is the base with one more ball, whose shader's colour is edited."""
-    scene = bench.folder / "edited.pbrt"
+    folder = Path(tempfile.mkdtemp(dir=bench.folder))
+    for neighbour in base.resolve().parent.iterdir():  # an included file's names are relative to the outermost
+        (folder / neighbour.name).symlink_to(neighbour)
+    scene = folder / "edited.pbrt"
 
     def write(red: float) -> None:
         shader = json.dumps(str(HERE.parent / "scenes/shaders/plastic.vfl"), ensure_ascii=False)
