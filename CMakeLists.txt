@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(Tessera VERSION 0.1.0 LANGUAGES C CXX)
+project(Tessera VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "A physically based renderer for any OpenCL device")
 
 option(TESSERA_TESTS "Build the tests (needs cmocka)" OFF)
 option(TESSERA_BENCHMARKS "Build the ray benchmark (needs Embree)" OFF)
@@ -32,6 +32,10 @@ if(TESSERA_SANITIZE OR TESSERA_FUZZ)
   add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
   add_compile_definitions(TESSERA_SANITIZE)
+endif()
+if(TESSERA_FUZZ)
+  # clang alone objects to the end of an empty array, which is NULL + 0.
+  add_compile_options(-fno-sanitize=pointer-overflow)
 endif()
 
 find_package(OpenCL REQUIRED)
@@ -66,11 +70,10 @@ if(TESSERA_FUZZ)
   file(GLOB shading_sources host/shading/*.c)
   set_source_files_properties(${shading_sources} PROPERTIES COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)
 endif()
-add_library(tessera_library ${library_sources} "${PROJECT_BINARY_DIR}/kernel_files.c")
-set_target_properties(tessera_library PROPERTIES OUTPUT_NAME tessera)
-target_include_directories(tessera_library PUBLIC host/include)
-target_include_directories(tessera_library SYSTEM PRIVATE "${NANOVDB_FOLDER}")
-target_compile_definitions(tessera_library PRIVATE TESSERA_VERSION="${PROJECT_VERSION}")
+add_library(tessera_objects OBJECT ${library_sources} "${PROJECT_BINARY_DIR}/kernel_files.c")
+target_include_directories(tessera_objects PRIVATE host/include)
+target_include_directories(tessera_objects SYSTEM PRIVATE "${NANOVDB_FOLDER}")
+target_compile_definitions(tessera_objects PRIVATE TESSERA_VERSION="${PROJECT_VERSION}")
 
 # For the library itself, and for tests and benchmarks that reach inside it.
 add_library(tessera_internals INTERFACE)
@@ -78,7 +81,19 @@ target_include_directories(tessera_internals INTERFACE host kernels)
 target_link_libraries(tessera_internals INTERFACE OpenCL::OpenCL OpenMP::OpenMP_C Threads::Threads ZLIB::ZLIB
   OpenEXR::OpenEXR PkgConfig::STB PkgConfig::CJSON PkgConfig::XXHASH PkgConfig::ASSIMP "${OPENSUBDIV_LIBRARY}" m)
 target_link_libraries(tessera_internals INTERFACE PkgConfig::TIFF PkgConfig::JPEG PkgConfig::UTF8PROC ${CMAKE_DL_LIBS})
-target_link_libraries(tessera_library PRIVATE tessera_internals)
+target_link_libraries(tessera_objects PRIVATE tessera_internals)
+
+# The program and the tests link the first. The second is installed, and shows only what tessera.h declares.
+add_library(tessera_library STATIC $<TARGET_OBJECTS:tessera_objects>)
+add_library(tessera_shared SHARED $<TARGET_OBJECTS:tessera_objects>)
+foreach(library tessera_library tessera_shared)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME tessera)
+  target_include_directories(${library} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/host/include>")
+  target_link_libraries(${library} PRIVATE tessera_internals)
+endforeach()
+set_target_properties(tessera_shared PROPERTIES VERSION ${PROJECT_VERSION} EXPORT_NAME tessera
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_link_options(tessera_shared PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
 
 file(GLOB program_sources CONFIGURE_DEPENDS tools/tessera/*.c)
 add_executable(tessera ${program_sources})
@@ -109,6 +124,8 @@ if(TESSERA_WINDOW AND glfw3_FOUND AND OPENGL_FOUND)
 else()
   message(STATUS "GLFW is left out: there is no preview window")
 endif()
+
+include(cmake/Install.cmake)
 
 if(TESSERA_TESTS OR TESSERA_BENCHMARKS)
   enable_testing()

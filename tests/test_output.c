@@ -15,14 +15,15 @@ typedef void Painter(uint32_t x, uint32_t y, float *pixel);
 // Its values last until the tests end.
 static Picture paint(uint32_t width, uint32_t height, Painter *painter)
 {
-    Picture picture = {.full_width = width,
-                       .full_height = height,
-                       .width = width,
-                       .height = height,
-                       .channels = {{"R", true}, {"G", true}, {"B", true}, {"A", true}},
-                       .channel_count = 4,
-                       .values = SCRATCH(float, (size_t)4 * width * height),
-                       .space = SRGB};
+    Picture picture = {
+        .full_width = width,
+        .full_height = height,
+        .width = width,
+        .height = height,
+        .channels = {{"R", true, JOIN_MEAN}, {"G", true, JOIN_MEAN}, {"B", true, JOIN_MEAN}, {"A", true, JOIN_MEAN}},
+        .channel_count = 4,
+        .values = SCRATCH(float, (size_t)4 * width * height),
+        .space = SRGB};
     for (size_t i = 0; painter && i < (size_t)width * height; ++i) {
         picture.values[4 * i + 3] = 1;
         painter(i % width, i / width, picture.values + 4 * i);

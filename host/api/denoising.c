@@ -41,7 +41,7 @@ bool apply_denoising(const TesseraOptions *options, uint32_t lent, TesseraPictur
         return true;
     Denoising how = {.drops_albedo = lent >> PASS_ALBEDO & 1,
                      .drops_normal = lent >> PASS_NORMAL & 1,
-                     .threads = options->threads > 0 ? omp_get_max_threads() : 0,
+                     .threads = omp_get_max_threads(),
                      .on_progress = pass_progress,
                      .user = options};
     bool done = denoise_picture(&picture->picture, how, error) &&

@@ -11,13 +11,23 @@
 
 struct TesseraScene {
     Scene scene;
+    FileLog files; // with the options that it was loaded by among the texts
     double load_seconds;
     Engine checked_engine; // the one that its warnings were given for
+};
+
+struct TesseraSession {
+    Device *devices;
+    size_t count;
+    char *wish; // that chose them
+    uint32_t threads;
 };
 
 struct TesseraPicture {
     Picture picture;
     TesseraStats stats;
+    TesseraDeviceStats *devices; // NULL if the stats say all
+    size_t device_count;
     ClampFigures clamping;
     Draft sample_file;
     bool is_partial;
@@ -34,7 +44,16 @@ Engine chosen_engine(const TesseraOptions *options, const Scene *scene);
 // `usual` is the one that they leave alone if they name none.
 Filter chosen_filter(const TesseraOptions *options, Filter usual);
 bool open_chosen_device(const TesseraOptions *options, Device *device, Error *error);
+// Keeps those that it has, if they are the ones wished for.
+bool open_devices(TesseraSession *session, const TesseraOptions *options, Progress progress, Error *error);
+void close_devices(TesseraSession *session);
 Profile chosen_profile(const TesseraOptions *options, const Device *device);
+
+bool check_split_options(const TesseraOptions *options, Error *error);
+bool apply_split(const TesseraOptions *options, const double scene_crop[4], Settings *settings, Error *error);
+bool is_part(const TesseraOptions *options, const Settings *settings);
+bool describe_part(Digest scene, const Settings *settings, const RenderFigures *figures, Picture *picture,
+                   Error *error);
 
 bool check_view(TesseraView view, double exposure, Error *error);
 
@@ -44,9 +63,13 @@ bool prepare_denoising(const Scene *scene, const TesseraOptions *options, Settin
                        Error *error);
 bool apply_denoising(const TesseraOptions *options, uint32_t lent, TesseraPicture *picture, Error *error);
 
-// `earlier` is NULL, or a reading of the same scene whose unchanged images it may copy.
-bool load_scene(const char *path, const TesseraOptions *options, const TesseraScene *earlier, TesseraScene **scene,
-                Error *error);
+typedef struct {
+    const char *path;
+    Bytes text;                  // if it is in memory
+    const TesseraScene *earlier; // NULL, or one whose unchanged images and grids it may copy
+} SceneSource;
+
+bool load_scene(SceneSource source, const TesseraOptions *options, TesseraScene **scene, Error *error);
 
 // Gives the picture its stats, and takes over what the figures hold.
 void record_figures(const TesseraScene *scene, const Settings *settings, const Device *device, Profile profile,
@@ -59,7 +82,7 @@ bool finish_picture(const Scene *scene, const Settings *settings, const TesseraO
 // Warns of the surface shaders that set nothing for this engine to show.
 bool warn_of_black_shaders(const Scene *scene, Engine engine, Warnings *warnings, Error *error);
 
-// Sets the most threads for the calling thread's work, unless that is 0. Returns the limit before.
+// Sets the most threads for the calling thread's work; 0 is those that it was allotted. Returns the limit before.
 int limit_threads(int64_t threads);
 
 #endif

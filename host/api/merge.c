@@ -1,7 +1,9 @@
 #include "api/internal.h"
 
 #include "base/system.h"
+#include "render/joining.h"
 #include "render/merge.h"
+#include "render/part_format.h"
 
 #include <string.h>
 
@@ -19,8 +21,6 @@ static bool merge_on(Device *device, Merge *merge, TesseraOptions options, Tesse
     double start = clock_seconds();
     bool done =
         merge_samples(merge, &kernels, &filter, (Progress){pass_progress, &options, NULL}, &result->picture, error);
-    result->picture.view = (View){(ViewKind)options.view, options.exposure};
-    result->threads = options.threads;
     result->stats = (TesseraStats){.engine = "merge",
                                    .profile = kernels.profile.name,
                                    .width = merge->crop.width,
@@ -38,6 +38,38 @@ static bool merge_on(Device *device, Merge *merge, TesseraOptions options, Tesse
     return done;
 }
 
+static bool composite(const char *const *parts, size_t count, const TesseraOptions *options, TesseraPicture *result,
+                      Error *error)
+{
+    Warnings warnings = {.handler = options->on_warning, .user = options->user, .is_strict = options->strict};
+    Merge merge = {0};
+    Device device = {0};
+    bool done = open_merge(parts, count, options->filter == TESSERA_SCENE_FILTER, &warnings, &merge, error) &&
+                open_chosen_device(options, &device, error) && merge_on(&device, &merge, *options, result, error);
+    close_device(&device);
+    close_merge(&merge);
+    table_free(&warnings.seen);
+    return done;
+}
+
+static bool join(const char *const *parts, size_t count, TesseraOptions options, TesseraPicture *result, Error *error)
+{
+    if (options.filter != TESSERA_SCENE_FILTER)
+        return FAIL(error, STATUS_BAD_OPTION, "only sample files can be filtered anew, and %s is a picture", *parts);
+    double start = clock_seconds();
+    uint32_t samples = 0;
+    bool done = join_parts(parts, count, (Progress){pass_progress, &options, NULL}, &result->picture, &samples, error);
+    result->stats = (TesseraStats){.engine = "merge",
+                                   .profile = "",
+                                   .width = result->picture.width,
+                                   .height = result->picture.height,
+                                   .samples = samples,
+                                   .wanted_samples = samples,
+                                   .render_seconds = clock_seconds() - start,
+                                   .host_peak_bytes = peak_memory_bytes()};
+    return done;
+}
+
 TesseraStatus tessera_merge(const char *const *parts, size_t count, const TesseraOptions *options,
                             TesseraPicture **picture, TesseraError *error)
 {
@@ -47,18 +79,18 @@ TesseraStatus tessera_merge(const char *const *parts, size_t count, const Tesser
     *picture = is_ready ? ALLOCATE(TesseraPicture, 1, &outcome) : NULL;
     if (!*picture)
         return publish(&outcome, error);
-    Warnings warnings = {.handler = options->on_warning, .user = options->user, .is_strict = options->strict};
-    Merge merge = {0};
-    Device device = {0};
+    (*picture)->threads = options->threads;
     int threads = limit_threads(options->threads);
-    if (!open_merge(parts, count, options->filter == TESSERA_SCENE_FILTER, &warnings, &merge, &outcome) ||
-        !open_chosen_device(options, &device, &outcome) || !merge_on(&device, &merge, *options, *picture, &outcome)) {
+    bool is_deep = false;
+    if (is_sample_file(*parts, &is_deep, &outcome) &&
+        (is_deep ? composite(parts, count, options, *picture, &outcome)
+                 : join(parts, count, *options, *picture, &outcome)) &&
+        apply_denoising(options, 0, *picture, &outcome)) {
+        (*picture)->picture.view = (View){(ViewKind)options->view, options->exposure};
+    } else {
         tessera_free_picture(*picture);
         *picture = NULL;
     }
     limit_threads(threads);
-    close_device(&device);
-    close_merge(&merge);
-    table_free(&warnings.seen);
     return publish(&outcome, error);
 }

@@ -1,5 +1,6 @@
 #include "api/internal.h"
 
+#include "base/allotment.h"
 #include "base/spelling.h"
 #include "image/denoise.h"
 #include "render/passes.h"
@@ -29,6 +30,7 @@ TesseraOptions tessera_default_options(void)
                             .noise = TESSERA_FROM_SCENE,
                             .time_limit = TESSERA_FROM_SCENE,
                             .fps = 24,
+                            .checkpoint_every = 60,
                             .clamp_direct = TESSERA_FROM_SCENE,
                             .clamp_indirect = TESSERA_FROM_SCENE};
 }
@@ -155,7 +157,7 @@ bool check_options(const TesseraOptions *options, Error *error)
            check_range("texture-cache", (double)options->texture_cache, 0, 1e18, error) &&
            check_view(options->view, options->exposure, error) && check_range("noise", options->noise, 0, 1, error) &&
            check_range("time-limit", options->time_limit, 0, 1e9, error) && check_model_options(options, error) &&
-           check_range("threads", (double)options->threads, 0, 65536, error);
+           check_split_options(options, error) && check_range("threads", (double)options->threads, 0, 65536, error);
 }
 
 TesseraStatus tessera_check_options(const TesseraOptions *options, TesseraError *error)
@@ -261,13 +263,15 @@ bool apply_options(const TesseraOptions *options, const Scene *scene, Settings *
     settings->is_transparent |= options->transparent;
     settings->samples_all_lights |= options->all_lights;
     return check_size(settings->width, settings->height, error) &&
-           parse_passes(options->passes, scene, settings, error) && apply_crop(options, settings, error);
+           parse_passes(options->passes, scene, settings, error) && apply_crop(options, settings, error) &&
+           apply_split(options, scene->settings.crop, settings, error);
 }
 
 int limit_threads(int64_t threads)
 {
     int before = omp_get_max_threads();
-    if (threads > 0)
-        omp_set_num_threads((int)smaller((size_t)threads, larger((size_t)before, (size_t)omp_get_num_procs())));
+    omp_set_num_threads((int)(threads > 0
+                                  ? smaller((size_t)threads, larger((size_t)before, (size_t)omp_get_num_procs()))
+                                  : smaller((size_t)before, allotted_cores())));
     return before;
 }

@@ -41,14 +41,31 @@ TesseraStatus tessera_set_picture_view(TesseraPicture *picture, TesseraView view
 
 TesseraStats tessera_picture_stats(const TesseraPicture *picture) { return picture->stats; }
 
+bool tessera_picture_device(const TesseraPicture *picture, size_t index, TesseraDeviceStats *device)
+{
+    if (picture->devices) {
+        *device = picture->devices[smaller(index, picture->device_count - 1)];
+        return index < picture->device_count;
+    }
+    *device = (TesseraDeviceStats){.profile = picture->stats.profile, .paths = picture->stats.paths};
+    memcpy(device->name, picture->stats.device, sizeof device->name);
+    return index == 0 && *device->name;
+}
+
 void tessera_free_picture(TesseraPicture *picture)
 {
     if (picture) {
         free_picture(&picture->picture);
         free(picture->clamping.map);
+        free(picture->devices);
         close_draft(&picture->sample_file);
     }
     free(picture);
+}
+
+const char *tessera_picture_channel_name(const TesseraPicture *picture, size_t index)
+{
+    return index < picture->picture.channel_count ? picture->picture.channels[index].name : NULL;
 }
 
 const float *tessera_picture_channel(const TesseraPicture *picture, const char *name, size_t *stride)
@@ -91,8 +108,26 @@ static bool add_figures(cJSON *object, const Figure *figures, size_t count)
     return true;
 }
 
-static bool describe_stats(const TesseraStats *stats, double total_seconds, cJSON *root)
+static bool describe_devices(const TesseraPicture *picture, cJSON *list)
 {
+    TesseraDeviceStats own;
+    for (size_t i = 0; tessera_picture_device(picture, i, &own); ++i) {
+        cJSON *device = cJSON_CreateObject();
+        if (!cJSON_AddItemToArray(list, device)) {
+            cJSON_Delete(device);
+            return false;
+        }
+        if (!cJSON_AddStringToObject(device, "name", own.name) ||
+            !cJSON_AddStringToObject(device, "profile", own.profile) ||
+            !cJSON_AddNumberToObject(device, "paths", (double)own.paths))
+            return false;
+    }
+    return list;
+}
+
+static bool describe_stats(const TesseraPicture *picture, double total_seconds, cJSON *root)
+{
+    const TesseraStats *stats = &picture->stats;
 
     const Figure counts[] = {{"width", stats->width},
                              {"height", stats->height},
@@ -118,14 +153,8 @@ static bool describe_stats(const TesseraStats *stats, double total_seconds, cJSO
     const Figure memory[] = {{"host_peak_bytes", (double)stats->host_peak_bytes},
                              {"device_peak_bytes", (double)stats->device_peak_bytes},
                              {"geometry_peak_bytes", (double)stats->geometry_peak_bytes}};
-    cJSON *device = cJSON_CreateObject();
-    if (!cJSON_AddItemToArray(cJSON_AddArrayToObject(root, "devices"), device)) {
-        cJSON_Delete(device);
-        return false;
-    }
-    return cJSON_AddStringToObject(device, "name", stats->device) &&
-           cJSON_AddStringToObject(device, "profile", stats->profile) &&
-           cJSON_AddNumberToObject(device, "paths", (double)stats->paths) &&
+    return describe_devices(picture, cJSON_AddArrayToObject(root, "devices")) &&
+           cJSON_AddBoolToObject(root, "resumed", stats->was_resumed) &&
            cJSON_AddBoolToObject(root, "out_of_time", stats->is_out_of_time) &&
            cJSON_AddStringToObject(root, "engine", stats->engine) && add_figures(root, counts, COUNT_OF(counts)) &&
            add_figures(cJSON_AddObjectToObject(root, "seconds"), seconds, COUNT_OF(seconds)) &&
@@ -153,7 +182,7 @@ TesseraStatus tessera_save_stats(const TesseraPicture *picture, double total_sec
                                  TesseraError *error)
 {
     cJSON *root = cJSON_CreateObject();
-    return save_json(root, describe_stats(&picture->stats, total_seconds, root), path, error);
+    return save_json(root, describe_stats(picture, total_seconds, root), path, error);
 }
 
 TesseraStatus tessera_save_view_figures(const TesseraViewFigures *figures, const char *path, TesseraError *error)

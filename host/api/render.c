@@ -1,51 +1,11 @@
 #include "api/internal.h"
 
+#include "render/checkpoint.h"
+#include "render/job.h"
 #include "render/watcher.h"
 
+#include <stdio.h>
 #include <string.h>
-
-TesseraStatus tessera_list_devices(TesseraDevice **devices, size_t *count, TesseraError *error)
-{
-    Error outcome = {0}, ignored = {0};
-    DeviceList list;
-    *devices = list_devices(&list, &outcome) ? ALLOCATE(TesseraDevice, list.count, &outcome) : NULL;
-    *count = *devices ? list.count : 0;
-    size_t chosen = 0;
-    bool has_default = choose_device(&list, NULL, &chosen, &ignored);
-    for (size_t i = 0; i < *count; ++i) {
-        const DeviceFacts *facts = list.items + i;
-        TesseraDevice *device = *devices + i;
-        *device = (TesseraDevice){.type = facts->is_gpu   ? "gpu"
-                                          : facts->is_cpu ? "cpu"
-                                                          : "other",
-                                  .compute_units = facts->compute_units,
-                                  .memory_bytes = facts->memory_bytes,
-                                  .is_default = has_default && i == chosen};
-        memcpy(device->name, facts->name, sizeof device->name);
-        memcpy(device->vendor, facts->vendor, sizeof device->vendor);
-        memcpy(device->platform, facts->platform, sizeof device->platform);
-        memcpy(device->version, facts->version, sizeof device->version);
-        memcpy(device->driver, facts->driver, sizeof device->driver);
-    }
-    free(list.items);
-    return publish(&outcome, error);
-}
-
-bool open_chosen_device(const TesseraOptions *options, Device *device, Error *error)
-{
-    DeviceList list;
-    size_t index = 0;
-    bool done = list_devices(&list, error) && choose_device(&list, options->device, &index, error) &&
-                open_device(list.items + index, options->threads > 0 ? (uint32_t)options->threads : 0, device, error);
-    free(list.items);
-    return done;
-}
-
-Profile chosen_profile(const TesseraOptions *options, const Device *device)
-{
-    const Profile *wishes[] = {NULL, &CPU_PROFILE, &GPU_PROFILE};
-    return choose_profile(&device->facts, wishes[options->profile]);
-}
 
 static bool pass_progress(void *user, Stage stage, double done)
 {
@@ -71,7 +31,10 @@ void record_figures(const TesseraScene *scene, const Settings *settings, const D
         .width = result->picture.width,
         .height = result->picture.height,
         .samples = figures->counts.samples,
-        .wanted_samples = engine_rasterizes(settings->engine) ? figures->counts.samples : settings->samples,
+        .wanted_samples = engine_rasterizes(settings->engine) ? figures->counts.samples
+                          : settings->end_sample              ? settings->end_sample - settings->first_sample
+                                                              : settings->samples,
+        .was_resumed = settings->checkpoint && settings->checkpoint->was_found,
         .visibility_samples = figures->counts.visibility_samples,
         .is_out_of_time = figures->counts.is_out_of_time,
         .paths = figures->counts.paths,
@@ -123,18 +86,70 @@ static bool pass_picture(void *user, Picture *picture, const RenderFigures *figu
     return true;
 }
 
-static bool render_on(Device *device, const TesseraScene *scene, Settings settings, TesseraOptions options,
-                      TesseraPicture *result, Error *error)
+static bool record_devices(const TesseraSession *session, const Profile *profiles, const RenderFigures *figures,
+                           TesseraPicture *result, Error *error)
 {
-    Audience audience = {scene, &settings, &options, device, chosen_profile(&options, device)};
+    result->devices = ALLOCATE(TesseraDeviceStats, session->count, error);
+    for (size_t i = 0; result->devices && i < session->count; ++i) {
+        TesseraDeviceStats *own = result->devices + result->device_count++;
+        *own = (TesseraDeviceStats){.profile = profiles[i].name, .paths = figures->device_paths[i]};
+        memcpy(own->name, session->devices[i].facts.name, sizeof own->name);
+        result->stats.device_peak_bytes = larger(result->stats.device_peak_bytes, session->devices[i].peak_bytes);
+    }
+    return result->devices;
+}
+
+static bool render_on(TesseraSession *session, const TesseraScene *scene, Settings settings, TesseraOptions options,
+                      TesseraPicture *result, RenderFigures *figures, Error *error)
+{
+    Progress progress = {pass_progress, &options, pass_notice};
+    if (!open_devices(session, &options, progress, error))
+        return false;
+    if (settings.sample_file && session->count > 1)
+        return FAIL(error, STATUS_BAD_OPTION, "a sample file is written in order, so write-samples takes one device");
+    Profile profiles[MAX_DEVICES];
+    for (size_t i = 0; i < session->count; ++i) {
+        profiles[i] = chosen_profile(&options, session->devices + i);
+        session->devices[i].peak_bytes = 0;
+    }
+    Audience audience = {scene, &settings, &options, session->devices, chosen_profile(&options, session->devices)};
     Watcher watcher = {.show = pass_picture, .user = &audience};
     settings.watcher = options.on_picture ? &watcher : NULL;
-    RenderFigures figures;
-    if (!render_scene(&scene->scene, &settings, device, audience.profile,
-                      (Progress){pass_progress, &options, pass_notice}, &result->picture, &figures, error))
-        return false;
-    record_figures(scene, &settings, device, audience.profile, &figures, result);
-    return true;
+    bool done = render_on_devices(&scene->scene, &settings, session->devices, profiles, session->count, progress,
+                                  &result->picture, figures, error);
+    if (result->picture.values) {
+        record_figures(scene, &settings, session->devices, audience.profile, figures, result);
+        done = record_devices(session, profiles, figures, result, error) && done;
+    }
+    if (figures->has_lost_device || error->status == STATUS_DEVICE) // the next render starts them anew
+        close_devices(session);
+    return done;
+}
+
+static bool render_picture(const TesseraScene *scene, Settings settings, const TesseraOptions *options, uint32_t lent,
+                           TesseraPicture *result, Error *error)
+{
+    TesseraSession own = {0};
+    Checkpoint checkpoint = {0};
+    RenderFigures figures = {0};
+    Digest digest = {0};
+    bool is_split = is_part(options, &settings);
+    bool done = !(is_split || options->checkpoint) || digest_files(&scene->files, &digest, error);
+    cJSON *job = done && options->checkpoint ? describe_job(digest, &settings, JOB_OF_CHECKPOINT, error) : NULL;
+    settings.checkpoint = job ? &checkpoint : NULL;
+    settings.keeps_unfinished = options->keeps_unfinished;
+    done = error->status == STATUS_OK &&
+           (!job || open_checkpoint(options->checkpoint, options->checkpoint_every, job, &checkpoint, error)) &&
+           render_on(options->session ? options->session : &own, scene, settings, *options, result, &figures, error) &&
+           apply_denoising(options, lent, result, error) &&
+           (!is_split || describe_part(digest, &settings, &figures, &result->picture, error));
+    if (error->status == STATUS_INTERRUPTED && checkpoint.is_saved)
+        snprintf(error->message, sizeof error->message, "the render was stopped, and can go on from %s",
+                 checkpoint.path);
+    close_devices(&own);
+    close_checkpoint(&checkpoint);
+    cJSON_Delete(job);
+    return done;
 }
 
 TesseraStatus tessera_render(const TesseraScene *scene, const TesseraOptions *options, TesseraPicture **picture,
@@ -152,16 +167,16 @@ TesseraStatus tessera_render(const TesseraScene *scene, const TesseraOptions *op
     *picture = is_ready ? ALLOCATE(TesseraPicture, 1, &outcome) : NULL;
     if (!*picture)
         return publish(&outcome, error);
-    Device device = {0};
     int threads = limit_threads(options->threads);
-    if (!open_chosen_device(options, &device, &outcome) ||
-        !render_on(&device, scene, settings, *options, *picture, &outcome) ||
-        !apply_denoising(options, lent_passes, *picture, &outcome) ||
-        !finish_picture(&scene->scene, &settings, options, *picture, &outcome)) {
+    bool done = render_picture(scene, settings, options, lent_passes, *picture, &outcome);
+    bool is_unfinished =
+        options->keeps_unfinished && outcome.status == STATUS_INTERRUPTED && (*picture)->picture.values;
+    Error *later = done ? &outcome : &(Error){0};
+    if (!(done || (is_unfinished && add_picture_integer(&(*picture)->picture, "tessera/unfinished", 1, later))) ||
+        !finish_picture(&scene->scene, &settings, options, *picture, later)) {
         tessera_free_picture(*picture);
         *picture = NULL;
     }
     limit_threads(threads);
-    close_device(&device);
     return publish(&outcome, error);
 }

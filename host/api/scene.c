@@ -6,6 +6,7 @@
 #include "scene/footprint.h"
 
 #include <stdio.h>
+#include <string.h>
 
 _Static_assert((int)TESSERA_NO_MEMORY == (int)STATUS_NO_MEMORY && (int)TESSERA_DEVICE_FAILED == (int)STATUS_DEVICE,
                "the same values");
@@ -34,8 +35,19 @@ bool warn_of_black_shaders(const Scene *scene, Engine engine, Warnings *warnings
     return error->status == STATUS_OK;
 }
 
-static bool read_scene(const char *path, const TesseraOptions *options, const TesseraScene *earlier,
-                       TesseraScene *result, Warnings *warnings, Error *error)
+// They shape the scene as its files do.
+static void note_wishes(const ModelWishes *wishes)
+{
+    const double numbers[] = {wishes->seconds, wishes->duration, wishes->subdivides, wishes->is_in_sequence,
+                              wishes->up_axis};
+    const char *const names[] = {wishes->animation, wishes->camera};
+    note_text(numbers, sizeof numbers);
+    for (size_t k = 0; k < COUNT_OF(names); ++k)
+        note_text(names[k] ? names[k] : "", names[k] ? strlen(names[k]) : 0);
+}
+
+static bool read_scene(SceneSource source, const TesseraOptions *options, TesseraScene *result, Warnings *warnings,
+                       Error *error)
 {
     ModelWishes wishes = {.seconds = (double)options->frame / options->fps,
                           .duration = options->shutter / options->fps,
@@ -47,15 +59,17 @@ static bool read_scene(const char *path, const TesseraOptions *options, const Te
                           .up_axis = (int)options->up,
                           .width = options->width > 0 ? (uint32_t)options->width : 0,
                           .height = options->height > 0 ? (uint32_t)options->height : 0,
-                          .earlier = earlier ? &earlier->scene : NULL};
-    if (!(is_model_name(path) ? read_model_scene : read_pbrt_with)(path, &wishes, &result->scene, warnings, error))
+                          .earlier = source.earlier ? &source.earlier->scene : NULL};
+    note_wishes(&wishes);
+    if (source.text.bytes ? !read_pbrt_text(source.path, source.text, &wishes, &result->scene, warnings, error)
+                          : !(is_model_name(source.path) ? read_model_scene : read_pbrt_with)(
+                                source.path, &wishes, &result->scene, warnings, error))
         return false;
     result->checked_engine = chosen_engine(options, &result->scene);
     return warn_of_black_shaders(&result->scene, result->checked_engine, warnings, error);
 }
 
-bool load_scene(const char *path, const TesseraOptions *options, const TesseraScene *earlier, TesseraScene **scene,
-                Error *error)
+bool load_scene(SceneSource source, const TesseraOptions *options, TesseraScene **scene, Error *error)
 {
     *scene = check_options(options, error) ? ALLOCATE(TesseraScene, 1, error) : NULL;
     if (!*scene)
@@ -63,7 +77,11 @@ bool load_scene(const char *path, const TesseraOptions *options, const TesseraSc
     Warnings warnings = {.handler = options->on_warning, .user = options->user, .is_strict = options->strict};
     int threads = limit_threads(options->threads);
     double start = clock_seconds();
-    if (read_scene(path, options, earlier, *scene, &warnings, error)) {
+    FileLog *outer = log_files_to(&(*scene)->files);
+    bool done = read_scene(source, options, *scene, &warnings, error);
+    log_files_to(outer);
+    note_log(&(*scene)->files);
+    if (done) {
         (*scene)->load_seconds = clock_seconds() - start;
     } else {
         blame_memory(&(*scene)->scene, NULL, 0, error);
@@ -79,7 +97,19 @@ TesseraStatus tessera_load_scene(const char *path, const TesseraOptions *options
                                  TesseraError *error)
 {
     Error outcome = {0};
-    load_scene(path, options, NULL, scene, &outcome);
+    load_scene((SceneSource){.path = path}, options, scene, &outcome);
+    return publish(&outcome, error);
+}
+
+TesseraStatus tessera_load_next_scene(const char *path, const TesseraOptions *options, TesseraScene **scene,
+                                      TesseraError *error)
+{
+    Error outcome = {0};
+    TesseraScene *earlier = *scene;
+    for (; earlier && earlier->scene.shapes.count; --earlier->scene.shapes.count) // they make room for the new ones
+        free_shape(earlier->scene.shapes.items + earlier->scene.shapes.count - 1);
+    load_scene((SceneSource){.path = path, .earlier = earlier}, options, scene, &outcome);
+    tessera_free_scene(earlier);
     return publish(&outcome, error);
 }
 
@@ -150,7 +180,9 @@ const char *tessera_scene_image(const TesseraScene *loaded, uint64_t index)
 
 void tessera_free_scene(TesseraScene *scene)
 {
-    if (scene)
+    if (scene) {
         free_scene(&scene->scene);
+        free_file_log(&scene->files);
+    }
     free(scene);
 }

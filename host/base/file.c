@@ -87,8 +87,9 @@ static bool fail_to_open(const char *path, Error *error)
 
 bool read_file(const char *path, Bytes *contents, Error *error)
 {
-    note_file(path);
     bool is_piped = strcmp(path, "-") == 0;
+    if (!is_piped)
+        note_file(path);
     int descriptor = is_piped ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return fail_to_open(path, error);
@@ -107,6 +108,8 @@ bool read_file(const char *path, Bytes *contents, Error *error)
         gzclose(stream);
     else
         close(descriptor);
+    if (done && (is_piped || !S_ISREG(facts.st_mode)))
+        note_text(contents->bytes, contents->size);
     return done || FAIL(error, cause.status, "cannot read %s: %s", path, cause.message);
 }
 
@@ -266,10 +269,12 @@ bool open_draft(const char *path, Draft *draft, Error *error)
     return draft->stream != NULL;
 }
 
+// The wait for the disk comes before it has any name, so that a kill seldom leaves a stray file.
 bool keep_draft(const Draft *draft, Error *error)
 {
-    return fflush(draft->stream) == 0 ? replace_file(draft->path, (Contents){.draft = draft->stream}, error)
-                                      : fail_to_write(draft->path, error);
+    return fflush(draft->stream) == 0 && fsync(fileno(draft->stream)) == 0
+               ? replace_file(draft->path, (Contents){.draft = draft->stream}, error)
+               : fail_to_write(draft->path, error);
 }
 
 void close_draft(Draft *draft)

@@ -1,8 +1,8 @@
 #include "base/room.h"
 
+#include "base/allotment.h"
 #include "base/memory.h"
 
-#include <limits.h>
 #include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -27,36 +27,12 @@ static void read_line(const char *path, char *line, int size)
         fclose(file);
 }
 
-// The least of the group's and its parents'. Uses `group` up.
-static size_t group_limit(const char *root, char *group, const char *name)
-{
-    size_t limit = SIZE_MAX;
-    for (char *end = group + strcspn(group, "\n"); end; end = strrchr(group, '/')) {
-        char path[2 * PATH_MAX], line[32];
-        *end = '\0';
-        snprintf(path, sizeof path, "%s%s/%s", root, group, name);
-        read_line(path, line, sizeof line);
-        size_t own = strtoull(line, NULL, 10);
-        limit = own ? smaller(limit, own) : limit;
-    }
-    return limit;
-}
-
 static void find_system_limit(void)
 {
     struct sysinfo facts;
     if (sysinfo(&facts) != 0)
         return;
-    size_t limit = (size_t)facts.totalram * facts.mem_unit;
-    FILE *groups = fopen("/proc/self/cgroup", "re");
-    for (char line[PATH_MAX], *found = NULL; groups && fgets(line, sizeof line, groups);) {
-        if (strncmp(line, "0::", 3) == 0)
-            limit = smaller(limit, group_limit("/sys/fs/cgroup", line + 3, "memory.max"));
-        else if ((found = strstr(line, ":memory:")))
-            limit = smaller(limit, group_limit("/sys/fs/cgroup/memory", found + 8, "memory.limit_in_bytes"));
-    }
-    if (groups)
-        fclose(groups);
+    size_t limit = smaller((size_t)facts.totalram * facts.mem_unit, allotted_memory());
     system_limit = limit + (size_t)facts.totalswap * facts.mem_unit;
 }
 

@@ -70,38 +70,49 @@ void free_pages(Pages *pages)
 }
 
 typedef struct {
-    void (*work)(void *);
+    void (*work)(void *, size_t);
     void *context;
+    size_t index;
+    pthread_t thread;
 } Job;
 
 static void *run_job(void *argument)
 {
     const Job *job = argument;
-    job->work(job->context);
+    job->work(job->context, job->index);
     return NULL;
 }
 
-bool run_with_ticks(void (*work)(void *), void (*tick)(void *), void *context, Error *error)
+static bool ends_within_a_tick(pthread_t thread)
 {
-    Job job = {work, context};
-    pthread_t thread;
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_nsec += 100000000;
+    deadline.tv_sec += deadline.tv_nsec / 1000000000;
+    deadline.tv_nsec %= 1000000000;
+    return pthread_timedjoin_np(thread, NULL, &deadline) == 0;
+}
+
+bool run_with_ticks(void (*work)(void *, size_t), size_t count, void (*tick)(void *), void *context, Error *error)
+{
+    Job *jobs = ALLOCATE(Job, count, error);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, WORKER_STACK); // a driver's compiler recurses deeply
-    int refused = pthread_create(&thread, &attributes, run_job, &job);
-    pthread_attr_destroy(&attributes);
-    if (refused)
-        return FAIL(error, STATUS_NO_MEMORY, "cannot start a thread");
-    for (;;) {
-        struct timespec deadline;
-        clock_gettime(CLOCK_REALTIME, &deadline);
-        deadline.tv_nsec += 100000000;
-        deadline.tv_sec += deadline.tv_nsec / 1000000000;
-        deadline.tv_nsec %= 1000000000;
-        if (pthread_timedjoin_np(thread, NULL, &deadline) == 0)
-            return true;
-        tick(context);
+    size_t started = 0;
+    for (; jobs && started < count; ++started) {
+        jobs[started] = (Job){.work = work, .context = context, .index = started};
+        if (pthread_create(&jobs[started].thread, &attributes, run_job, jobs + started) != 0) {
+            set_error(error, STATUS_NO_MEMORY, "cannot start a thread");
+            break;
+        }
     }
+    pthread_attr_destroy(&attributes);
+    for (size_t i = 0; i < started; ++i)
+        while (!ends_within_a_tick(jobs[i].thread))
+            tick(context);
+    free(jobs);
+    return started == count;
 }
 
 char *cache_folder(void)

@@ -22,8 +22,8 @@ typedef struct {
 bool grow_pages(Pages *pages, size_t size, Error *error);
 void free_pages(Pages *pages);
 
-// Runs `work` on another thread, and calls `tick` about ten times a second until it ends.
-bool run_with_ticks(void (*work)(void *), void (*tick)(void *), void *context, Error *error);
+// Runs `work` on `count` other threads, each with its index, and calls `tick` about ten times a second until they end.
+bool run_with_ticks(void (*work)(void *, size_t), size_t count, void (*tick)(void *), void *context, Error *error);
 
 // TESSERA_CACHE, else the XDG cache folder's "tessera", else NULL. Release it with free.
 char *cache_folder(void);

@@ -1,7 +1,9 @@
 #include "device/catalogue.h"
 
+#include "base/allotment.h"
 #include "base/system.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -82,21 +84,78 @@ static bool matches(const DeviceFacts *facts, const char *wish)
     return strcasestr(facts->name, wish) || strcasestr(facts->platform, wish);
 }
 
-bool choose_device(const DeviceList *list, const char *wish, size_t *index, Error *error)
+// The best that matches, or the list's count.
+static size_t find_device(const DeviceList *list, const char *wish, bool spares_gpus)
 {
-    wish = wish ? wish : getenv("TESSERA_DEVICE");
-    wish = wish ? wish : "";
     char *end = NULL;
-    *index = strtoul(wish, &end, 10);
-    if (*wish && !*end && *index < list->count)
-        return true;
+    size_t index = strtoul(wish, &end, 10);
+    if (*wish && !*end && index < list->count)
+        return index;
     // A short number is an index that is too large, not part of a name such as "RTX 4090".
     bool is_index = *wish && !*end && end - wish < 3;
-    *index = list->count;
+    index = list->count;
     for (size_t i = 0; i < list->count && !is_index; ++i)
-        if (matches(list->items + i, wish) &&
-            (*index == list->count || merit(list->items + i) > merit(list->items + *index)))
-            *index = i;
-    return *index < list->count ||
-           FAIL(error, STATUS_DEVICE, "no device matches \"%s\"; `tessera devices` lists them", wish);
+        if (matches(list->items + i, wish) && !(spares_gpus && list->items[i].is_gpu) &&
+            (index == list->count || merit(list->items + i) > merit(list->items + index)))
+            index = i;
+    return index;
+}
+
+static void add_choice(DeviceChoice *choice, size_t index)
+{
+    for (size_t k = 0; k < choice->count; ++k)
+        if (choice->indices[k] == index)
+            return;
+    if (choice->count < MAX_DEVICES)
+        choice->indices[choice->count++] = index;
+}
+
+// Unless the wish names a device, a job keeps to what its scheduler gave it.
+static bool add_wish(const DeviceList *list, const char *wish, DeviceChoice *choice, Error *error)
+{
+    bool wants_all = strcasecmp(wish, "all") == 0, wants_gpus = strcasecmp(wish, "gpus") == 0;
+    GpuAllotment gpus = wants_all || !*wish ? allotted_gpus() : GPUS_UNSCHEDULED;
+    size_t best = find_device(list, wants_all ? "" : wants_gpus ? "gpu" : wish, gpus == GPUS_WITHHELD);
+    if (best == list->count)
+        return gpus == GPUS_WITHHELD
+                   ? FAIL(error, STATUS_DEVICE, "Slurm gave this job no GPU, and there is no other device")
+                   : FAIL(error, STATUS_DEVICE, "no device matches \"%s\"; `tessera devices` lists them", wish);
+    if (gpus == GPUS_ALLOTTED && !list->items[best].is_gpu)
+        return FAIL(error, STATUS_DEVICE,
+                    "Slurm gave this job a GPU, but OpenCL has none here: is its driver installed? "
+                    "--device cpu renders without it");
+    add_choice(choice, best);
+    for (size_t i = 0; i < list->count; ++i) {
+        bool is_gpu = list->items[i].is_gpu;
+        choice->has_spared_gpus |= is_gpu && gpus == GPUS_WITHHELD;
+        if (is_gpu ? (wants_gpus || wants_all) && gpus != GPUS_WITHHELD : wants_all)
+            add_choice(choice, i);
+    }
+    return true;
+}
+
+bool choose_devices(const DeviceList *list, const char *wish, DeviceChoice *choice, Error *error)
+{
+    *choice = (DeviceChoice){0};
+    wish = wish ? wish : getenv("TESSERA_DEVICE");
+    wish = wish ? wish : "";
+    if (!strchr(wish, ',') || find_device(list, wish, false) < list->count) // some names have commas
+        return add_wish(list, wish, choice, error);
+    for (; *wish; wish += strspn(wish, ", ")) {
+        char own[DEVICE_TEXT_SIZE];
+        size_t length = strcspn(wish, ",");
+        snprintf(own, sizeof own, "%.*s", (int)length, wish);
+        if (!add_wish(list, own, choice, error))
+            return false;
+        wish += length;
+    }
+    return true;
+}
+
+bool choose_device(const DeviceList *list, const char *wish, size_t *index, Error *error)
+{
+    DeviceChoice choice;
+    bool done = choose_devices(list, wish, &choice, error);
+    *index = *choice.indices;
+    return done;
 }

@@ -6,7 +6,7 @@
 
 #include <CL/cl.h>
 
-enum { DEVICE_TEXT_SIZE = 256 };
+enum { DEVICE_TEXT_SIZE = 256, MAX_DEVICES = 64 };
 
 typedef struct {
     cl_device_id id;
@@ -25,7 +25,15 @@ typedef ARRAY(DeviceFacts) DeviceList;
 // Finding no device is a failure, whose message says how to get one.
 bool list_devices(DeviceList *list, Error *error);
 
-// `wish` is an index, part of a name, "gpu" or "cpu". NULL takes TESSERA_DEVICE, else the best GPU, else a CPU.
+typedef struct {
+    size_t indices[MAX_DEVICES], count;
+    bool has_spared_gpus; // because the scheduler gave the job none
+} DeviceChoice;
+
+// `wish` is an index, part of a name, "gpu", "cpu", "gpus", "all", or several of these with commas. NULL takes
+// TESSERA_DEVICE, else the best GPU, else a CPU.
+bool choose_devices(const DeviceList *list, const char *wish, DeviceChoice *choice, Error *error);
+// The first of those.
 bool choose_device(const DeviceList *list, const char *wish, size_t *index, Error *error);
 
 #endif

@@ -43,6 +43,8 @@ void close_device(Device *device)
         clFinish(device->queue);
         clReleaseCommandQueue(device->queue);
     }
+    for (size_t k = 0; k < KEPT_PROGRAMS && device->kept[k].program; ++k)
+        clReleaseProgram(device->kept[k].program);
     if (device->context)
         clReleaseContext(device->context);
     if (device->facts.id)
@@ -93,11 +95,16 @@ void free_buffer(Device *device, Buffer *buffer)
     *buffer = (Buffer){0};
 }
 
-bool clear_buffer(Device *device, Buffer buffer, Error *error)
+bool clear_buffer_at(Device *device, Buffer buffer, size_t offset, size_t size, Error *error)
 {
     const cl_uint zero = 0;
-    cl_int code = clEnqueueFillBuffer(device->queue, buffer.memory, &zero, sizeof zero, 0, buffer.size, 0, NULL, NULL);
+    cl_int code = clEnqueueFillBuffer(device->queue, buffer.memory, &zero, sizeof zero, offset, size, 0, NULL, NULL);
     return check_opencl(device, code, "clearing a buffer", error);
+}
+
+bool clear_buffer(Device *device, Buffer buffer, Error *error)
+{
+    return clear_buffer_at(device, buffer, 0, buffer.size, error);
 }
 
 bool write_buffer_at(Device *device, Buffer buffer, size_t offset, const void *bytes, size_t size, Error *error)
@@ -111,11 +118,16 @@ bool write_buffer(Device *device, Buffer buffer, const void *bytes, size_t size,
     return write_buffer_at(device, buffer, 0, bytes, size, error);
 }
 
-bool read_buffer(Device *device, Buffer buffer, void *bytes, size_t size, Error *error)
+bool read_buffer_at(Device *device, Buffer buffer, size_t offset, void *bytes, size_t size, Error *error)
 {
     // A kernel's fault surfaces at the next call that waits, which is usually this one.
-    cl_int code = clEnqueueReadBuffer(device->queue, buffer.memory, CL_TRUE, 0, size, bytes, 0, NULL, NULL);
+    cl_int code = clEnqueueReadBuffer(device->queue, buffer.memory, CL_TRUE, offset, size, bytes, 0, NULL, NULL);
     return check_opencl(device, code, "running kernels", error);
+}
+
+bool read_buffer(Device *device, Buffer buffer, void *bytes, size_t size, Error *error)
+{
+    return read_buffer_at(device, buffer, 0, bytes, size, error);
 }
 
 bool launch(Device *device, cl_kernel kernel, size_t groups, size_t group_size, const Argument *arguments, size_t count,

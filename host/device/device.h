@@ -4,11 +4,19 @@
 
 #include "device/catalogue.h"
 
+enum { KEPT_PROGRAMS = 256 };
+
 typedef struct {
     DeviceFacts facts;
     cl_context context;
     cl_command_queue queue;
     size_t bytes_in_use, peak_bytes;
+    // The latest that were built, for the scenes that follow.
+    struct {
+        uint64_t key[2];
+        cl_program program;
+    } kept[KEPT_PROGRAMS];
+    size_t kept_count;
 } Device;
 
 typedef struct {
@@ -39,11 +47,13 @@ bool create_buffer(Device *device, size_t size, const void *contents, const char
 bool wrap_buffer(Device *device, size_t size, void *bytes, const char *purpose, Buffer *buffer, Error *error);
 
 void free_buffer(Device *device, Buffer *buffer);
+bool clear_buffer_at(Device *device, Buffer buffer, size_t offset, size_t size, Error *error);
 bool clear_buffer(Device *device, Buffer buffer, Error *error);
 
-// These three wait for the queue.
+// These wait for the queue.
 bool write_buffer_at(Device *device, Buffer buffer, size_t offset, const void *bytes, size_t size, Error *error);
 bool write_buffer(Device *device, Buffer buffer, const void *bytes, size_t size, Error *error);
+bool read_buffer_at(Device *device, Buffer buffer, size_t offset, void *bytes, size_t size, Error *error);
 bool read_buffer(Device *device, Buffer buffer, void *bytes, size_t size, Error *error);
 
 bool launch(Device *device, cl_kernel kernel, size_t groups, size_t group_size, const Argument *arguments, size_t count,

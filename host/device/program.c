@@ -29,13 +29,24 @@ static char *cache_path(const DeviceFacts *facts, const char *source, const char
     return path;
 }
 
+static cl_int create_kernels(Program *program)
+{
+    return clCreateKernelsInProgram(program->program, PROGRAM_MAX_KERNELS, program->kernels, &program->kernel_count);
+}
+
 static cl_int finish_build(Device *device, const char *options, Program *program)
 {
     cl_int code = clBuildProgram(program->program, 1, &device->facts.id, options, NULL, NULL);
-    if (code == CL_SUCCESS)
-        code =
-            clCreateKernelsInProgram(program->program, PROGRAM_MAX_KERNELS, program->kernels, &program->kernel_count);
-    return code;
+    return code == CL_SUCCESS ? create_kernels(program) : code;
+}
+
+static void keep_program(Device *device, const uint64_t key[2], cl_program program)
+{
+    size_t place = device->kept_count++ % KEPT_PROGRAMS;
+    if (device->kept[place].program)
+        clReleaseProgram(device->kept[place].program);
+    memcpy(device->kept[place].key, key, sizeof device->kept->key);
+    clRetainProgram(device->kept[place].program = program);
 }
 
 static bool load_cached(Device *device, const char *path, const char *options, Program *program)
@@ -107,6 +118,14 @@ static bool compile(Device *device, const char *source, const char *options, Pro
 bool build_program(Device *device, const char *source, const char *options, Program *program, Error *error)
 {
     *program = (Program){0};
+    XXH128_hash_t hash = XXH3_128bits_withSeed(source, strlen(source), XXH3_64bits(options, strlen(options)));
+    const uint64_t key[2] = {hash.low64, hash.high64};
+    for (size_t k = 0; k < smaller(device->kept_count, KEPT_PROGRAMS); ++k) {
+        if (memcmp(device->kept[k].key, key, sizeof key) == 0) {
+            clRetainProgram(program->program = device->kept[k].program);
+            return check_opencl(device, create_kernels(program), "making kernels", error);
+        }
+    }
     char *flat = flatten_source(source, error);
     if (!flat)
         return false;
@@ -114,6 +133,8 @@ bool build_program(Device *device, const char *source, const char *options, Prog
     bool done = (path && load_cached(device, path, options, program)) || compile(device, flat, options, program, error);
     if (done && path && program->was_compiled)
         save_cached(program, path);
+    if (done)
+        keep_program(device, key, program->program);
     free(path);
     free(flat);
     return done;

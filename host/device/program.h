@@ -1,4 +1,4 @@
-// Builds OpenCL programs, through a cache of their binaries on disk.
+// Builds OpenCL programs, through those that the device has kept and a cache of binaries on disk.
 #ifndef TESSERA_DEVICE_PROGRAM_H
 #define TESSERA_DEVICE_PROGRAM_H
 

@@ -74,7 +74,8 @@ static bool check_light_images(const Scene *scene, Error *error)
 // Other threads read them.
 static void note_assets(Scene *scene)
 {
-    for (SceneImage *image = scene->images.items; image < scene->images.items + scene->images.count; ++image) {
+    for (size_t i = 0; i < scene->images.count; ++i) {
+        SceneImage *image = scene->images.items + i;
         if (image->levels[0].texels || image->contents.bytes)
             continue;
         note_file(image->path);

@@ -7,14 +7,15 @@
 
 bool create_canvas(uint32_t width, uint32_t height, Vec3 paper, Picture *canvas, Error *error)
 {
-    *canvas = (Picture){.full_width = width,
-                        .full_height = height,
-                        .width = width,
-                        .height = height,
-                        .channels = {{"R", true}, {"G", true}, {"B", true}, {"A", true}},
-                        .channel_count = 4,
-                        .values = ALLOCATE(float, (size_t)4 * width * height, error),
-                        .space = SRGB};
+    *canvas = (Picture){
+        .full_width = width,
+        .full_height = height,
+        .width = width,
+        .height = height,
+        .channels = {{"R", true, JOIN_MEAN}, {"G", true, JOIN_MEAN}, {"B", true, JOIN_MEAN}, {"A", true, JOIN_MEAN}},
+        .channel_count = 4,
+        .values = ALLOCATE(float, (size_t)4 * width * height, error),
+        .space = SRGB};
     for (size_t i = 0; canvas->values && i < (size_t)width * height; ++i) {
         vec_store(canvas->values + 4 * i, paper);
         canvas->values[4 * i + 3] = 1;

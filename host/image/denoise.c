@@ -70,8 +70,9 @@ static void pass_progress(void *context)
         job->is_stopped = true;
 }
 
-static void run_filter(void *context)
+static void run_filter(void *context, size_t thread)
 {
+    (void)thread;
     static const struct {
         const char *name;
         size_t offset;
@@ -116,7 +117,7 @@ static bool filter_picture(const Picture *picture, int albedo, int normal, Job *
         copy_within(from + normal, -1, 1, job->pixels[i].normal);
     }
     pass_progress(job);
-    if (!job->is_stopped && !run_with_ticks(run_filter, pass_progress, job, error))
+    if (!job->is_stopped && !run_with_ticks(run_filter, 1, pass_progress, job, error))
         return false;
     if (job->is_stopped)
         return FAIL(error, STATUS_INTERRUPTED, "the render was stopped");
@@ -147,7 +148,7 @@ static bool rebuild(Picture *picture, const uint32_t *kept, uint32_t count, cons
         memcpy(to + count, from, 3 * sizeof *to);
     }
     static const PictureChannel noisy[] = {
-        {NOISY_LAYER ".R", true}, {NOISY_LAYER ".G", true}, {NOISY_LAYER ".B", true}};
+        {NOISY_LAYER ".R", true, JOIN_MEAN}, {NOISY_LAYER ".G", true, JOIN_MEAN}, {NOISY_LAYER ".B", true, JOIN_MEAN}};
     for (uint32_t c = 0; c < count; ++c)
         picture->channels[c] = picture->channels[kept[c]];
     memcpy(picture->channels + count, noisy, sizeof noisy);

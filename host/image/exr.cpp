@@ -152,6 +152,30 @@ void decode(const char *bytes, size_t size, ExrFacts *facts, void *texels)
     file.readPixels(window.min.y, window.max.y);
 }
 
+void decode_layers(const char *bytes, size_t size, const ExrLayers &layers, float *values)
+{
+    MemorySource stream(bytes, size);
+    const Imf::Header header = read_vetted_header(stream, size);
+    const Imath::Box2i window = header.dataWindow();
+    ExrFacts facts{};
+    facts.width = int64_t{window.max.x} - window.min.x + 1;
+    facts.height = int64_t{window.max.y} - window.min.y + 1;
+    if (facts.width != layers.width || facts.height != layers.height)
+        throw std::runtime_error("its size has changed");
+    check_claims(header, facts, size);
+    Imf::FrameBuffer buffer;
+    for (size_t c = 0; c < layers.count; ++c) {
+        if (!header.channels().findChannel(layers.names[c]))
+            throw std::runtime_error(std::string("it lacks the channel ") + layers.names[c]);
+        buffer.insert(layers.names[c], Imf::Slice::Make(Imf::FLOAT, values + c, window, layers.count * sizeof(float)));
+    }
+    stream.seekg(0);
+    const Workers workers(layers.threads);
+    Imf::InputFile file(stream, layers.threads);
+    file.setFrameBuffer(buffer);
+    file.readPixels(window.min.y, window.max.y);
+}
+
 // Gathers a file in a block from malloc, which the caller can take without a copy.
 class MemoryStream : public Imf::OStream
 {
@@ -225,6 +249,12 @@ void encode(const ExrPicture &picture, MemoryStream &stream)
 bool exr_decode(const char *bytes, size_t size, ExrFacts *facts, void *texels, char problem[EXR_PROBLEM_SIZE])
 {
     return attempt(problem, [&] { decode(bytes, size, facts, texels); });
+}
+
+bool exr_decode_layers(const char *bytes, size_t size, const ExrLayers *layers, float *values,
+                       char problem[EXR_PROBLEM_SIZE])
+{
+    return attempt(problem, [&] { decode_layers(bytes, size, *layers, values); });
 }
 
 bool exr_encode(const ExrPicture *picture, char **bytes, size_t *size, char problem[EXR_PROBLEM_SIZE])

@@ -51,6 +51,17 @@ typedef struct {
 // Fills `facts`, and `texels` too unless it is NULL. On failure `problem` says why.
 bool exr_decode(const char *bytes, size_t size, ExrFacts *facts, void *texels, char problem[EXR_PROBLEM_SIZE]);
 
+typedef struct {
+    int width, height; // that the data window must have
+    const char *const *names;
+    size_t count;
+    int threads;
+} ExrLayers;
+
+// Reads just these channels, which it must have, pixel after pixel.
+bool exr_decode_layers(const char *bytes, size_t size, const ExrLayers *layers, float *values,
+                       char problem[EXR_PROBLEM_SIZE]);
+
 // Release `bytes` with free.
 bool exr_encode(const ExrPicture *picture, char **bytes, size_t *size, char problem[EXR_PROBLEM_SIZE]);
 

@@ -12,9 +12,13 @@
 
 enum { PICTURE_MAX_CHANNELS = 320, CHANNEL_NAME_SIZE = 128 };
 
+// How the values that ranges of samples give a pixel become one.
+typedef enum { JOIN_MEAN, JOIN_SUM, JOIN_FIRST, JOIN_MATTE, JOININGS } Joining;
+
 typedef struct {
     char name[CHANNEL_NAME_SIZE];
     bool is_colour; // data keeps full precision in every file
+    Joining joining;
 } PictureChannel;
 
 typedef struct {

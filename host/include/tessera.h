@@ -1,4 +1,4 @@
-// Tessera's C API: load a scene, render it, save or read the picture.
+// Tessera's C API: load or build a scene, render it, save or read the picture.
 //
 // A function that can fail returns a status, and says why in `error`. None ends the process or prints.
 #ifndef TESSERA_H
@@ -58,7 +58,9 @@ typedef enum { TESSERA_SCENE_CROP, TESSERA_CROP_PIXELS, TESSERA_CROP_SHARES } Te
 typedef enum { TESSERA_FORMAT_DEPTH, TESSERA_8_BIT, TESSERA_16_BIT, TESSERA_HALF, TESSERA_FLOAT } TesseraBitDepth;
 typedef enum { TESSERA_SRGB_VIEW, TESSERA_FILMIC_VIEW } TesseraView;
 typedef enum { TESSERA_USUAL_UP, TESSERA_X_UP, TESSERA_Y_UP, TESSERA_Z_UP } TesseraUp;
+typedef enum { TESSERA_USUAL_SPLIT, TESSERA_SPLIT_SAMPLES, TESSERA_SPLIT_ROWS } TesseraSplit;
 
+typedef struct TesseraSession TesseraSession;
 typedef struct TesseraScene TesseraScene;
 typedef struct TesseraPicture TesseraPicture;
 typedef struct TesseraDisplay TesseraDisplay;
@@ -112,15 +114,27 @@ typedef struct {
     TesseraUp up;            // for framing and for that map
     bool subdivide;          // polygons are the cage of a limit surface
 
+    // A part of a frame, for tessera_merge. A crop is one too.
+    int64_t sample_range[2]; // the first of `samples` and the one after the last, or both 0
+    int64_t part, parts;     // the first counts from 1; or both 0
+    TesseraSplit split;      // how those are cut
+
+    const char *checkpoint;  // a file that the render goes on from if it is there, and saves itself to; or NULL
+    double checkpoint_every; // seconds
+    bool keeps_unfinished;   // a render that is stopped gives its picture so far, if it has one
+
     bool denoise; // with Open Image Denoise. The colour as it was rendered is then in noisy.R, .G and .B
 
     // How files of 8 and 16 bits show the light. Linear files and the picture's channels hold it as it is.
     TesseraView view;
     double exposure; // in stops
 
-    const char *device; // an index, part of a name, "gpu" or "cpu"; NULL takes TESSERA_DEVICE or the best one
+    // An index, part of a name, "gpu", "cpu", "gpus", "all", or a list with commas. NULL takes TESSERA_DEVICE or the
+    // best one.
+    const char *device;
+    TesseraSession *session; // or NULL
     TesseraProfile profile;
-    int64_t threads; // 0 is all
+    int64_t threads; // 0 is all that the process was allotted
     bool strict;     // a warning is an error
 
     // These are called on the caller's thread, and may be NULL. Returning false stops the render.
@@ -161,7 +175,13 @@ typedef struct {
 } TesseraMedium;
 
 typedef struct {
-    char device[256];
+    char name[256];
+    const char *profile;
+    uint64_t paths;
+} TesseraDeviceStats;
+
+typedef struct {
+    char device[256]; // the first
     const char *engine, *profile;
     uint32_t width, height, samples; // of what was rendered
     uint64_t paths, rays, shadow_rays, surface_shader_runs;
@@ -174,7 +194,7 @@ typedef struct {
     uint64_t micropolygons, rediced_micropolygons; // the second counts what the geometry cache had to make again
     uint64_t paged_bytes;                          // that the texture cache brought to the device
     uint32_t wanted_samples; // `samples` is the most that a pixel got, which a noise or time limit can make fewer
-    bool is_out_of_time;
+    bool is_out_of_time, was_resumed;
     uint64_t visibility_samples; // 0 unless a micropolygon engine rendered. Of a merge, those that it read
 } TesseraStats;
 
@@ -193,6 +213,38 @@ TesseraStatus tessera_check_options(const TesseraOptions *options, TesseraError 
 // pbrt file on standard input.
 TesseraStatus tessera_load_scene(const char *path, const TesseraOptions *options, TesseraScene **scene,
                                  TesseraError *error);
+// The same for the next frame. It frees the scene in `*scene`, which may be NULL, whether or not it succeeds, and keeps
+// those of its images and volumes whose files have not changed.
+TesseraStatus tessera_load_next_scene(const char *path, const TesseraOptions *options, TesseraScene **scene,
+                                      TesseraError *error);
+
+// The same for pbrt text in memory. Messages call it `name`, and the files that it names are sought beside that.
+TesseraStatus tessera_read_scene(const char *text, const char *name, const TesseraOptions *options,
+                                 TesseraScene **scene, TesseraError *error);
+
+// It has `count` values in one of the three arrays. A bool is the text "true" or "false".
+typedef struct {
+    const char *declaration; // as "point3 P"
+    size_t count;
+    const float *floats;
+    const int32_t *integers;
+    const char *const *texts;
+} TesseraParameter;
+
+// One statement of a scene file: Shape "sphere" "float radius" 2 has a keyword, one name and one parameter.
+typedef struct {
+    const char *keyword;
+    const char *names[3];
+    const TesseraParameter *parameters;
+    size_t parameter_count;
+    const double *numbers; // of a transform
+    size_t number_count;
+} TesseraStatement;
+
+// The same for statements, which it copies. In messages a statement's line is its position, from 1.
+TesseraStatus tessera_build_scene(const TesseraStatement *statements, size_t count, const char *name,
+                                  const TesseraOptions *options, TesseraScene **scene, TesseraError *error);
+
 TesseraContents tessera_scene_contents(const TesseraScene *loaded);
 // Its texts last as long as the scene. They are NULL past the last medium.
 TesseraMedium tessera_scene_medium(const TesseraScene *loaded, uint64_t index);
@@ -200,18 +252,27 @@ TesseraMedium tessera_scene_medium(const TesseraScene *loaded, uint64_t index);
 const char *tessera_scene_image(const TesseraScene *loaded, uint64_t index);
 void tessera_free_scene(TesseraScene *scene);
 
+// Renders whose options name one session keep their devices and kernels from one to the next. It serves one at a time.
+TesseraStatus tessera_open_session(TesseraSession **session, TesseraError *error);
+void tessera_close_session(TesseraSession *session);
+
+// On failure the picture is NULL, unless `keeps_unfinished` has left one.
 TesseraStatus tessera_render(const TesseraScene *scene, const TesseraOptions *options, TesseraPicture **picture,
                              TesseraError *error);
 
-// Joins the parts of one frame. Each file says what kind of part it is: sample files are composited by depth and
-// filtered, and any other file is refused. Of the options it takes the filter, which by default is the parts' own, the
-// view and the exposure, and all from `device` on.
+// Joins the parts of one frame, which are EXR files. Crops and ranges of samples must be of one job, and cover it once.
+// Sample files are composited by depth and filtered. Of the options it takes the filter for those, which by default is
+// their own, and `denoise` and all that follow it.
 TesseraStatus tessera_merge(const char *const *parts, size_t count, const TesseraOptions *options,
                             TesseraPicture **picture, TesseraError *error);
 
 TesseraStats tessera_picture_stats(const TesseraPicture *picture);
+// Returns false past the last device that shared the render.
+bool tessera_picture_device(const TesseraPicture *picture, size_t index, TesseraDeviceStats *device);
 void tessera_free_picture(TesseraPicture *picture);
 
+// NULL past the last.
+const char *tessera_picture_channel_name(const TesseraPicture *picture, size_t index);
 // A channel such as "R", "A" or "uv.U", or NULL. Pixel i from the top left is at i * stride.
 const float *tessera_picture_channel(const TesseraPicture *picture, const char *name, size_t *stride);
 

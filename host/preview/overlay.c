@@ -226,7 +226,7 @@ static void draw_region(const Pen *pen)
 void draw_overlay(const Viewer *viewer, Blots *blots, Error *error)
 {
     enum { UNITS_ACROSS = 440 }; // at least, unless the window has fewer pixels
-    double scale = clamp(floor(viewer->width / UNITS_ACROSS), 1, most(round(2 * viewer->system->text_scale()), 1));
+    double scale = clamp(floor(viewer->width / UNITS_ACROSS), 1, most(round(2.0 * viewer->system->text_scale()), 1));
     Pen pen = {viewer, blots, (float)scale, error};
     char text[MESSAGE_SIZE] = "";
     draw_region(&pen);

@@ -104,7 +104,7 @@ static void load(Worker *worker)
     tell(worker, "loading");
     free_file_log(&worker->files);
     log_files_to(&worker->files);
-    bool done = load_scene(worker->path, worker->options, before, &scene, &error) &&
+    bool done = load_scene((SceneSource){worker->path, {0}, before}, worker->options, &scene, &error) &&
                 apply_options(worker->options, &scene->scene, &settings, &error);
     log_files_to(NULL);
     worker->must_load = worker->has_refused_wishes = false;

@@ -19,7 +19,7 @@ static uint32_t least_samples(double threshold)
     return (uint32_t)round_up((size_t)clamp(0.5 / threshold, 2 * BLOCK, MAX_SAMPLES), BLOCK);
 }
 
-static void list_pixels(Adaptive *adaptive)
+void list_unfinished_pixels(Adaptive *adaptive)
 {
     uint32_t *next = adaptive->pixels;
     const Tile *tile = adaptive->tiles;
@@ -64,7 +64,7 @@ bool start_adaptive(Adaptive *adaptive, double threshold, uint32_t full_width, u
     for (size_t row = down.first; row < down.end; ++row)
         for (size_t column = across.first; column < across.end; ++column)
             adaptive->tiles[row * columns + column].is_wanted = true;
-    list_pixels(adaptive);
+    list_unfinished_pixels(adaptive);
     return true;
 }
 
@@ -103,7 +103,7 @@ void review_tiles(Adaptive *adaptive)
         tile->is_finished |=
             tile->is_wanted ? is_within(adaptive, i, 1) && has_calm_neighbours(adaptive, i) : tile->has_calmed;
     }
-    list_pixels(adaptive);
+    list_unfinished_pixels(adaptive);
     // The wave drains for each review, so they grow rarer.
     adaptive->next_review = (uint32_t)round_up(adaptive->next_review + adaptive->next_review / 4, BLOCK);
 }

@@ -11,10 +11,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// Checkpoints hold these bytes.
 typedef struct {
-    bool is_wanted;  // it has pixels of the crop
-    bool has_calmed; // it has been near the threshold
-    bool is_finished;
+    uint8_t is_wanted;  // it has pixels of the crop
+    uint8_t has_calmed; // it has been near the threshold
+    uint8_t is_finished;
 } Tile;
 
 typedef struct {
@@ -31,6 +32,8 @@ typedef struct {
 bool start_adaptive(Adaptive *adaptive, double threshold, uint32_t full_width, uint32_t full_height, FilmLayout *film,
                     Error *error);
 void free_adaptive(Adaptive *adaptive);
+
+void list_unfinished_pixels(Adaptive *adaptive);
 
 // Call it when the unfinished tiles have `next_review` samples.
 void review_tiles(Adaptive *adaptive);

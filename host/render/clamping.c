@@ -173,10 +173,10 @@ static double choose_clamp(const ClampCurve *curve, size_t calm, double mean)
     return rounded(curve->lost[bin] > 0 ? curve->clamps[bin] : IDLE_HEADROOM * most(curve->clamps[bin], most(mean, 1)));
 }
 
-bool run_pilot(const Scene *scene, const Settings *settings, DeviceScene *packed, Progress progress, ClampCurve *curve,
+bool run_pilot(const Scene *scene, const Settings *settings, Crew *crew, Progress progress, ClampCurve *curve,
                Error *error)
 {
-    Frame frame = pilot_frame(scene, settings, packed->origin);
+    Frame frame = pilot_frame(scene, settings, first_present(crew)->scene->origin);
     size_t pixels = (size_t)frame.film.width * frame.film.height;
     float *sums = ALLOCATE(float, pixels *frame.film.pixel_floats, error);
     if (!sums)
@@ -184,8 +184,7 @@ bool run_pilot(const Scene *scene, const Settings *settings, DeviceScene *packed
     Pilot pilot = {sums + frame.film.passes[frame.film.pass_count - 1].film_offset, pixels, frame.film.pixel_floats};
     double mean = 0, gain = 1;
     for (int turn = 1;; ++turn) {
-        if (!trace_paths(packed, frame, (Sampling){.samples = PILOT_SAMPLES}, progress, sums, &(PathCounts){0},
-                         error)) {
+        if (!trace_paths(crew, frame, (Sampling){.samples = PILOT_SAMPLES}, progress, sums, &(PathCounts){0}, error)) {
             free(sums);
             return false;
         }

@@ -21,7 +21,7 @@ typedef struct {
 } ClampFigures;
 
 // The pilot covers the full frame, and depends on the scene, the seed and the count of samples alone.
-bool run_pilot(const Scene *scene, const Settings *settings, DeviceScene *packed, Progress progress, ClampCurve *curve,
+bool run_pilot(const Scene *scene, const Settings *settings, Crew *crew, Progress progress, ClampCurve *curve,
                Error *error);
 
 // From a film's sums.

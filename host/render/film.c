@@ -122,16 +122,17 @@ Transform sensor_response(const Scene *scene, const Settings *settings)
 bool describe_picture(const Scene *scene, const Settings *settings, const FilmLayout *film, Picture *picture,
                       Error *error)
 {
-    *picture = (Picture){.full_width = settings->width,
-                         .full_height = settings->height,
-                         .x = film->crop_x,
-                         .y = film->crop_y,
-                         .width = film->width,
-                         .height = film->height,
-                         .channels = {{"R", true}, {"G", true}, {"B", true}, {"A", true}},
-                         .channel_count = 4,
-                         .space = scene->space,
-                         .is_transparent = settings->is_transparent || scene->has_holdouts};
+    *picture = (Picture){
+        .full_width = settings->width,
+        .full_height = settings->height,
+        .x = film->crop_x,
+        .y = film->crop_y,
+        .width = film->width,
+        .height = film->height,
+        .channels = {{"R", true, JOIN_MEAN}, {"G", true, JOIN_MEAN}, {"B", true, JOIN_MEAN}, {"A", true, JOIN_MEAN}},
+        .channel_count = 4,
+        .space = scene->space,
+        .is_transparent = settings->is_transparent || scene->has_holdouts};
     return name_passes(scene, settings, film, picture, error);
 }
 

@@ -27,14 +27,24 @@ static void tabulate_curves(const Filter *filter, uint32_t side, FilterCurves *c
     }
 }
 
+Gatherer plan_gatherer(const Frame *frame, const Filter *filter)
+{
+    const FilmLayout *film = &frame->film;
+    FilterCurves curves;
+    tabulate_curves(filter, frame->raster.side, &curves);
+    Gatherer gatherer = {.crop = {(int)film->crop_x, (int)film->crop_y, film->width, film->height}};
+    for (int axis = 0; axis < 2; ++axis)
+        gatherer.margins[axis] = (int)most(ceil(curves.radius[axis] - 0.5), 0);
+    return gatherer;
+}
+
 bool open_gatherer(DeviceScene *scene, const Frame *frame, const Filter *filter, Gatherer *gatherer, Error *error)
 {
     const FilmLayout *film = &frame->film;
     FilterCurves curves;
     tabulate_curves(filter, frame->raster.side, &curves);
-    *gatherer = (Gatherer){.scene = scene, .crop = {(int)film->crop_x, (int)film->crop_y, film->width, film->height}};
-    for (int axis = 0; axis < 2; ++axis)
-        gatherer->margins[axis] = (int)most(ceil(curves.radius[axis] - 0.5), 0);
+    *gatherer = plan_gatherer(frame, filter);
+    gatherer->scene = scene;
     return create_buffer(scene->device, (size_t)film->width * film->height * film->pixel_floats * sizeof(float), NULL,
                          "the film", &gatherer->film, error) &&
            clear_buffer(scene->device, gatherer->film, error) &&
@@ -64,10 +74,15 @@ Bucket overlap_of(Bucket a, Bucket b)
                     (u32)most(least(a.y + (double)a.height, b.y + (double)b.height) - y, 0)};
 }
 
+Bucket reached_area(const Gatherer *gatherer, Bucket bucket)
+{
+    return overlap_of(widened(bucket, gatherer->margins), gatherer->crop);
+}
+
 bool gather_bucket(Gatherer *gatherer, Buffer frame, Buffer samples, Bucket bucket, Error *error)
 {
     DeviceScene *scene = gatherer->scene;
-    Bucket reached = overlap_of(widened(bucket, gatherer->margins), gatherer->crop);
+    Bucket reached = reached_area(gatherer, bucket);
     size_t groups = ((size_t)reached.width * reached.height + GATHERED_PIXELS - 1) / GATHERED_PIXELS;
     const Argument arguments[] = {BUFFER_ARGUMENT(frame),   BUFFER_ARGUMENT(gatherer->curves),
                                   BUFFER_ARGUMENT(samples), BUFFER_ARGUMENT(gatherer->film),

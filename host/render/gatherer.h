@@ -12,12 +12,17 @@ typedef struct {
     Buffer film, curves;
 } Gatherer;
 
+// One that knows its areas, but has no film.
+Gatherer plan_gatherer(const Frame *frame, const Filter *filter);
+
 // Close it whether or not this succeeds.
 bool open_gatherer(DeviceScene *scene, const Frame *frame, const Filter *filter, Gatherer *gatherer, Error *error);
 void close_gatherer(Gatherer *gatherer);
 
 // The pixels whose samples reach the film.
 Bucket sampled_area(const Gatherer *gatherer);
+// The film's pixels that a bucket's samples reach.
+Bucket reached_area(const Gatherer *gatherer, Bucket bucket);
 
 // `frame` is the one that it was opened for, on the device.
 bool gather_bucket(Gatherer *gatherer, Buffer frame, Buffer samples, Bucket bucket, Error *error);

@@ -65,8 +65,9 @@ bool build_scene_program(DeviceScene *scene, const char *source, uint32_t featur
     return done;
 }
 
-static void compile(void *context)
+static void compile(void *context, size_t thread)
 {
+    (void)thread;
     Compilation *state = context;
     build_scene_program(state->scene, state->job.source, state->job.features, state->job.program, &state->error);
 }
@@ -161,7 +162,7 @@ static bool build_programs(DeviceScene *scene, uint32_t purposes, uint32_t wante
         state.job = jobs[i];
         free_program(jobs[i].program);
         state.start = clock_seconds();
-        if (run_with_ticks(compile, show_progress, &state, error) && state.error.status != STATUS_OK)
+        if (run_with_ticks(compile, 1, show_progress, &state, error) && state.error.status != STATUS_OK)
             forward_error(error, &state.error, (Place){0});
         if (jobs[i].program->was_compiled)
             state.pace = (clock_seconds() - state.start) / jobs[i].seconds;

@@ -102,8 +102,8 @@ static bool plan_memory(Packer *packer, GridBytes bytes)
              "the diced geometry (%zu MB) does not fit the device: %zu MB of it are kept, and the rest is diced again "
              "when rays need it, which takes longer",
              bytes.together / MEGABYTE, limit / MEGABYTE);
-    if (limit == room && limit != given && packer->progress.notice)
-        packer->progress.notice(packer->progress.user, message);
+    if (limit == room && limit != given)
+        give_notice(packer->progress, message);
     return true;
 }
 

@@ -44,8 +44,8 @@ bool plan_paging(Packer *packer)
              "the textures and volumes (%zu MB) do not fit the device: %zu MB of them are kept there, and the rest is "
              "paged in when rays need it, which takes longer",
              bytes >> 20, budget >> 20);
-    if (bytes > budget && budget != given && packer->progress.notice)
-        packer->progress.notice(packer->progress.user, message);
+    if (bytes > budget && budget != given)
+        give_notice(packer->progress, message);
     packer->heap->takes_all_banks = true;
     return create_page_cache(packer->pages, device, budget, packer->error);
 }

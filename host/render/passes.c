@@ -5,8 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MATTE_RANKS = 6 };
-
 // `layer` is that of a pass with one layer, whose channels each take one of the `letters`.
 static const struct {
     const char *name, *layer, *letters;
@@ -36,6 +34,8 @@ int pass_named(const char *name, size_t length)
             return kind;
     return -1;
 }
+
+const char *pass_name(uint32_t kind) { return PASSES[kind].name; }
 
 static void add_pass(FilmLayout *film, FilmPass pass, uint32_t fields)
 {
@@ -85,6 +85,35 @@ void copy_passes(const FilmLayout *from, const float *from_sums, const FilmLayou
     }
 }
 
+void add_matte(const float *from, size_t places, float scale, float *table)
+{
+    for (const float *pair = from; pair < from + 2 * places; pair += 2) {
+        float *place = table;
+        for (float *own = table; own < table + (size_t)2 * MATTE_PLACES && *place != *pair; own += 2)
+            place = *own == *pair || fabsf(own[1]) < fabsf(place[1]) ? own : place;
+        if (*pair != 0) {
+            place[1] = (*place == *pair ? place[1] : 0) + pair[1] * scale;
+            *place = *pair;
+        }
+    }
+}
+
+void add_sums(const FilmLayout *film, const float *from, float *to, size_t pixels)
+{
+    for (size_t i = 0; i < pixels; ++i, from += film->pixel_floats, to += film->pixel_floats) {
+        for (size_t k = 0; k < FILM_PASSES; ++k)
+            to[k] += from[k];
+        for (const FilmPass *pass = film->passes; pass < film->passes + film->pass_count; ++pass) {
+            size_t step = pass->kind == PASS_CRYPTOMATTE ? 2 * MATTE_PLACES : 1;
+            for (size_t k = pass->film_offset; k < pass->film_offset + pass->floats; k += step)
+                if (pass->kind == PASS_CRYPTOMATTE)
+                    add_matte(from + k, MATTE_PLACES, 1, to + k);
+                else
+                    to[k] = pass->kind == PASS_SAMPLES ? fmaxf(to[k], from[k]) : to[k] + from[k];
+        }
+    }
+}
+
 // A layer of one channel is just its name.
 static void add_layer(Picture *picture, const char *name, const char *suffix, const char *letters, size_t count,
                       bool is_colour)
@@ -124,8 +153,15 @@ static void add_pass_layers(const Scene *scene, const Settings *settings, const 
 
 bool name_passes(const Scene *scene, const Settings *settings, const FilmLayout *film, Picture *picture, Error *error)
 {
-    for (const FilmPass *pass = film->passes; pass < film->passes + film->pass_count; ++pass)
+    for (const FilmPass *pass = film->passes; pass < film->passes + film->pass_count; ++pass) {
+        uint32_t first = picture->channel_count;
         add_pass_layers(scene, settings, pass, picture);
+        for (uint32_t c = first; c < picture->channel_count; ++c)
+            picture->channels[c].joining = pass->kind == PASS_CRYPTOMATTE    ? JOIN_MATTE
+                                           : pass->kind == PASS_SAMPLES      ? JOIN_SUM
+                                           : pass->filter == PASS_UNFILTERED ? JOIN_FIRST
+                                                                             : JOIN_MEAN;
+    }
     for (uint32_t i = 0; i < picture->channel_count; ++i)
         for (uint32_t k = 0; k < i; ++k)
             if (strcmp(picture->channels[i].name, picture->channels[k].name) == 0)
@@ -142,16 +178,16 @@ static int compare_places(const void *first, const void *second)
     return a[1] != b[1] ? (a[1] < b[1]) - (a[1] > b[1]) : (a[0] > b[0]) - (a[0] < b[0]);
 }
 
-static float *develop_matte(const float *sums, double weight, float *channels)
+float *develop_matte(const float *table, double weight, float *channels)
 {
-    float table[MATTE_PLACES][2];
-    memcpy(table, sums, sizeof table);
+    float pairs[MATTE_PLACES][2];
+    memcpy(pairs, table, sizeof pairs);
     for (size_t k = 0; k < MATTE_PLACES; ++k)
-        table[k][1] = table[k][0] != 0 ? (float)(table[k][1] / weight) : -INFINITY;
-    qsort(table, MATTE_PLACES, sizeof *table, compare_places);
+        pairs[k][1] = pairs[k][0] != 0 ? (float)(pairs[k][1] / weight) : -INFINITY;
+    qsort(pairs, MATTE_PLACES, sizeof *pairs, compare_places);
     for (size_t k = 0; k < MATTE_RANKS; ++k) {
-        *channels++ = table[k][0];
-        *channels++ = table[k][0] != 0 ? table[k][1] : 0;
+        *channels++ = pairs[k][0];
+        *channels++ = pairs[k][0] != 0 ? pairs[k][1] : 0;
     }
     return channels;
 }

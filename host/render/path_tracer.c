@@ -1,170 +1,243 @@
 #include "render/path_tracer.h"
 
-#include "render/adaptive.h"
+#include "render/band_tracer.h"
+#include "render/sharing.h"
 #include "render/time_limit.h"
 #include "render/watcher.h"
 
 #include <string.h>
 
 typedef struct {
-    Wave wave;
-    Buffer film;
     Sampling sampling;
-    Adaptive adaptive;
-    Buffer pixel_list, spreads, tile_noise; // only for adaptive sampling
-    double start;                           // by the clock
-    uint64_t total_paths;                   // if no more tiles finish early
-    Progress progress;
+    HostFilm host;
+    Sharing sharing;
+    bool is_shared;
+    BandTracer *tracers; // of each member
+    double start;        // by the clock
+    double task_work;    // where it is not shared
+    double shown;
 } PathTracer;
 
-static size_t film_pixels(const FilmLayout *film) { return (size_t)film->width * film->height; }
+static size_t film_floats(const FilmLayout *film) { return (size_t)film->width * film->height * film->pixel_floats; }
 
-static cl_kernel sampling_kernel(const Wave *wave, const char *name)
+static BandTracer *tracer_of(const PathTracer *tracer, const Member *member)
 {
-    return find_kernel(wave->scene->programs + PROGRAM_SAMPLING, name);
+    return tracer->tracers + (member - tracer->sharing.crew->members);
 }
 
-static bool create_film(PathTracer *tracer, Device *device, const Frame *frame, Error *error)
+// Toward whichever end is nearer. It counts on no more tiles finishing early.
+static double share_done(PathTracer *tracer, double in_hand)
 {
-    const Adaptive *adaptive = &tracer->adaptive;
-    const char *purpose = "adaptive sampling";
-    size_t pixels = film_pixels(&frame->film);
-    if (!create_buffer(device, pixels * frame->film.pixel_floats * sizeof(float), NULL, "the film", &tracer->film,
-                       error) ||
-        !clear_buffer(device, tracer->film, error))
-        return false;
-    return !frame->run.is_adaptive ||
-           (create_buffer(device, pixels * sizeof(u32), adaptive->pixels, purpose, &tracer->pixel_list, error) &&
-            create_buffer(device, pixels * sizeof(PixelSpread), NULL, purpose, &tracer->spreads, error) &&
-            create_buffer(device, (size_t)adaptive->columns * adaptive->rows * sizeof(TileNoise), NULL, purpose,
-                          &tracer->tile_noise, error) &&
-            clear_buffer(device, tracer->spreads, error));
-}
-
-static bool generate(void *user, uint32_t limit)
-{
-    PathTracer *tracer = user;
-    Wave *wave = &tracer->wave;
-    const Argument arguments[] = {WAVE_ARGUMENTS(wave), BUFFER_ARGUMENT(tracer->pixel_list), VALUE_ARGUMENT(limit)};
-    return launch_on_scene(wave->scene, sampling_kernel(wave, "generate"), wave->segment_count, arguments,
-                           COUNT_OF(arguments), wave->error);
-}
-
-// Toward whichever end is nearer.
-static bool show_progress(const PathTracer *tracer)
-{
+    const FilmBands *bands = &tracer->sharing.bands;
     double limit = tracer->sampling.time_limit, of_time = limit > 0 ? (clock_seconds() - tracer->start) / limit : 0;
-    double of_paths = (double)tracer->wave.counts->paths / (double)tracer->total_paths;
-    return report_progress(tracer->progress, STAGE_RENDERING, least(most(of_time, of_paths), 1), tracer->wave.error);
+    double of_work = (bands->spent + in_hand) / most(bands->spent + work_left(bands, tracer->sampling.end_sample), 1);
+    return tracer->shown = clamp(most(of_time, of_work), tracer->shown, 1);
 }
 
-static bool retire(void *user, uint32_t first, uint32_t count)
+static bool open_member(PathTracer *tracer, Member *member)
+{
+    BandTracer *own = tracer_of(tracer, member);
+    const FilmLayout *film = &tracer->host.frame.film;
+    uint64_t paths =
+        (uint64_t)film->width * film->height * (tracer->sampling.end_sample - tracer->sampling.first_sample);
+    return own->wave.scene || open_band_tracer(own, member->scene, &tracer->host, paths, &member->error);
+}
+
+static bool perform(void *engine, Member *member, Task task, Progress progress)
+{
+    PathTracer *tracer = engine;
+    BandTracer *own = tracer_of(tracer, member);
+    return open_member(tracer, member) && send_task(own, &tracer->host, task) &&
+           trace_task(own, &tracer->host, task, progress) && fetch_task(own, &tracer->host, task);
+}
+
+static void commit(void *engine, const Member *member, Task task)
+{
+    const PathTracer *tracer = engine;
+    commit_task(tracer_of(tracer, member), &tracer->host, task);
+}
+
+static bool show(void *engine, double in_hand, Error *error)
+{
+    PathTracer *tracer = engine;
+    return offer_sums(tracer->sampling.watcher, tracer->host.sums, &tracer->host.frame.film, error) &&
+           report_progress(tracer->sharing.progress, STAGE_RENDERING, share_done(tracer, in_hand), error);
+}
+
+static bool pass_task_progress(void *user, Stage stage, double done)
 {
     PathTracer *tracer = user;
-    Wave *wave = &tracer->wave;
-    const Argument arguments[] = {BUFFER_ARGUMENT(wave->frame_buffer),
-                                  BUFFER_ARGUMENT(wave->slots),
-                                  BUFFER_ARGUMENT(tracer->film),
-                                  BUFFER_ARGUMENT(tracer->pixel_list),
-                                  BUFFER_ARGUMENT(tracer->spreads),
-                                  VALUE_ARGUMENT(first),
-                                  VALUE_ARGUMENT(count)};
-    wave->counts->paths += (uint64_t)count * wave->frame.run.group_size;
-    return (count == 0 || launch_plain(wave, sampling_kernel(wave, "accumulate"), retiring_groups(wave, count),
-                                       arguments, COUNT_OF(arguments))) &&
-           (count == 0 ||
-            offer_film(tracer->sampling.watcher, wave->scene->device, tracer->film, &wave->frame.film, wave->error)) &&
-           show_progress(tracer);
+    Progress progress = tracer->sharing.progress;
+    return !progress.handler || progress.handler(progress.user, stage, share_done(tracer, done * tracer->task_work));
 }
 
-static bool drop_finished_tiles(PathTracer *tracer)
+// The film stays on the device.
+static bool trace_alone(PathTracer *tracer, uint32_t end, Error *error)
 {
-    Wave *wave = &tracer->wave;
-    Device *device = wave->scene->device;
-    Adaptive *adaptive = &tracer->adaptive;
-    const Argument arguments[] = {BUFFER_ARGUMENT(wave->frame_buffer), BUFFER_ARGUMENT(tracer->film),
-                                  BUFFER_ARGUMENT(tracer->spreads), BUFFER_ARGUMENT(tracer->tile_noise),
-                                  VALUE_ARGUMENT(wave->counts->samples)};
-    size_t groups = ((size_t)adaptive->columns * adaptive->rows + MEASURED_TILES - 1) / MEASURED_TILES;
-    if (!launch_plain(wave, sampling_kernel(wave, "measure_noise"), groups, arguments, COUNT_OF(arguments)) ||
-        !read_buffer(device, tracer->tile_noise, adaptive->noise, tracer->tile_noise.size, wave->error))
-        return false;
-    review_tiles(adaptive);
-    wave->frame.run.pixel_count = (u32)adaptive->pixel_count;
-    tracer->total_paths =
-        wave->counts->paths + (uint64_t)adaptive->pixel_count * (tracer->sampling.samples - wave->counts->samples);
-    return adaptive->pixel_count == 0 ||
-           write_buffer(device, tracer->pixel_list, adaptive->pixels, adaptive->pixel_count * sizeof(u32), wave->error);
+    Member *member = first_present(tracer->sharing.crew);
+    BandTracer *own = tracer_of(tracer, member);
+    const Adaptive *adaptive = &tracer->host.adaptive;
+    FilmBands *bands = &tracer->sharing.bands;
+    Task task = {0, bands->count, *bands->taken, end};
+    tracer->task_work = task_work(bands, task);
+    own->watcher = tracer->sampling.watcher;
+    bool done = open_member(tracer, member) &&
+                trace_task(own, &tracer->host, task, (Progress){pass_task_progress, tracer, NULL}) &&
+                (end != adaptive->next_review || read_buffer(member->scene->device, own->tile_noise, adaptive->noise,
+                                                             own->tile_noise.size, &member->error));
+    release_task(bands, task, done);
+    return done || pass_failure(member, error);
+}
+
+static void count_unfinished_pixels(PathTracer *tracer)
+{
+    const Adaptive *adaptive = &tracer->host.adaptive;
+    FilmBands *bands = &tracer->sharing.bands;
+    memset(bands->sizes, 0, bands->count * sizeof *bands->sizes);
+    for (size_t i = 0; i < adaptive->pixel_count; ++i)
+        ++bands->sizes[(adaptive->pixels[i] >> 16) / BAND_ROWS];
+}
+
+// Where the batch that starts at `first` ends. A time limit may lower `final`.
+static uint32_t end_of_batch(const PathTracer *tracer, uint32_t first, double sample_seconds, uint32_t *final)
+{
+    const Sampling *sampling = &tracer->sampling;
+    uint32_t highest = highest_band(&tracer->sharing.bands);
+    if (highest > first) // it was resumed
+        return highest;
+    Batch batch = sampling->time_limit == 0 ? (Batch){*final, true}
+                  : sample_seconds == 0     ? (Batch){first + 1, false}
+                                            : plan_batch(first, tracer->start + sampling->time_limit - clock_seconds(),
+                                                         sample_seconds, tracer->host.frame.film.filter.period);
+    *final = batch.is_last ? (uint32_t)smaller(batch.end, *final) : *final;
+    size_t end = smaller(smaller(batch.end, *final), sampling->noise > 0 ? tracer->host.adaptive.next_review : *final);
+    // Whoever watches sees all of the picture soon.
+    return (uint32_t)(sampling->watcher && first < MAX_GROUP_SAMPLES ? smaller(end, larger(2 * (size_t)first, 1))
+                                                                     : end);
+}
+
+// The sample that balances a filter's last period would be wrong in a longer render, so no checkpoint holds it.
+static uint32_t savable_samples(const PathTracer *tracer, uint32_t end)
+{
+    const Frame *frame = &tracer->host.frame;
+    return end - (end == frame->run.last_sample + 1 && !is_balanced(end, frame->film.filter.period));
 }
 
 // A plain render is one batch. Reviews of the tiles and looks at the clock fall between batches.
-static bool trace_batches(PathTracer *tracer)
+static bool trace_batches(PathTracer *tracer, Error *error)
 {
-    Wave *wave = &tracer->wave;
-    PathCounts *counts = wave->counts;
-    Run *run = &wave->frame.run;
-    uint32_t final = tracer->sampling.samples;
-    double limit = tracer->sampling.time_limit, sample_seconds = 0;
-    while (counts->samples < final && run->pixel_count > 0) {
-        uint32_t first = counts->samples;
-        double now = clock_seconds();
-        Batch batch =
-            limit > 0 ? plan_batch(first, tracer->start + limit - now, sample_seconds, wave->frame.film.filter.period)
-                      : (Batch){final, true};
-        final = batch.is_last ? (uint32_t)smaller(batch.end, final) : final;
-        uint32_t review = run->is_adaptive ? tracer->adaptive.next_review : UINT32_MAX;
-        uint32_t end = (uint32_t)smaller(smaller(batch.end, final), review);
-        // Whoever watches sees all of the picture soon.
-        if (tracer->sampling.watcher && first < MAX_GROUP_SAMPLES)
-            end = (uint32_t)smaller(end, larger(2 * (size_t)first, 1));
-        run->last_sample = final - 1;
-        counts->samples = end;
-        if (!trace_samples(wave, (RunEnds){generate, retire, NULL, tracer}, first, end) ||
-            (end == review && end < tracer->sampling.samples && !drop_finished_tiles(tracer)))
+    Sharing *sharing = &tracer->sharing;
+    Adaptive *adaptive = &tracer->host.adaptive;
+    uint32_t final = tracer->sampling.end_sample;
+    double sample_seconds = 0;
+    for (uint32_t first = 0; (first = lowest_band(&sharing->bands)) < final && work_left(&sharing->bands, final) > 0;) {
+        if (tracer->sampling.noise > 0 && first == adaptive->next_review) {
+            review_tiles(adaptive);
+            count_unfinished_pixels(tracer);
+            continue;
+        }
+        double start = clock_seconds();
+        uint32_t end = end_of_batch(tracer, first, sample_seconds, &final);
+        tracer->host.frame.run.last_sample = (tracer->sampling.time_limit > 0 ? final : tracer->sampling.samples) - 1;
+        if (end == first)
+            break;
+        if (savable_samples(tracer, end) == first)
+            close_checkpoint_of(sharing);
+        end = sharing->checkpoint ? savable_samples(tracer, end) : end;
+        if (!(tracer->is_shared ? share_bands(sharing, end, error) : trace_alone(tracer, end, error)))
             return false;
-        sample_seconds = (clock_seconds() - now) / most(end - first, 1);
+        sample_seconds = most(clock_seconds() - start, 1e-9) / (end - first);
     }
-    counts->is_out_of_time = counts->samples < tracer->sampling.samples && run->pixel_count > 0;
-    return report_progress(tracer->progress, STAGE_RENDERING, 1, wave->error);
+    return true;
+}
+
+static bool start_sharing(PathTracer *tracer, Error *error)
+{
+    HostFilm *host = &tracer->host;
+    Adaptive *adaptive = &host->adaptive;
+    Sharing *sharing = &tracer->sharing;
+    size_t pixels = (size_t)host->frame.film.width * host->frame.film.height;
+    size_t tiles = (size_t)adaptive->columns * adaptive->rows;
+    memset(host->sums, 0, film_floats(&host->frame.film) * sizeof(float));
+    add_block(&sharing->blocks, host->sums, film_floats(&host->frame.film) * sizeof(float));
+    if (tracer->sampling.noise == 0)
+        return resume_sharing(sharing, savable_samples(tracer, tracer->sampling.end_sample), error);
+    host->spreads = ALLOCATE(PixelSpread, pixels, error);
+    add_block(&sharing->blocks, host->spreads, pixels * sizeof(PixelSpread));
+    add_block(&sharing->blocks, adaptive->noise, tiles * sizeof(TileNoise));
+    add_block(&sharing->blocks, adaptive->tiles, tiles * sizeof(Tile));
+    add_block(&sharing->blocks, &adaptive->next_review, sizeof adaptive->next_review);
+    if (!host->spreads || !resume_sharing(sharing, savable_samples(tracer, tracer->sampling.end_sample), error))
+        return false;
+    list_unfinished_pixels(adaptive);
+    count_unfinished_pixels(tracer);
+    return adaptive->next_review >= larger(highest_band(&sharing->bands), MAX_GROUP_SAMPLES) ||
+           refuse_damaged_checkpoint(sharing->checkpoint, error);
 }
 
 // Adaptive sampling may have widened the film beyond the `crop`.
-static bool read_film(PathTracer *tracer, const FilmLayout *crop, float *sums)
+static bool take_sums(const PathTracer *tracer, const FilmLayout *crop, float *sums, Error *error)
 {
-    Wave *wave = &tracer->wave;
-    const FilmLayout *film = &wave->frame.film;
-    if (film->width == crop->width && film->height == crop->height)
-        return read_buffer(wave->scene->device, tracer->film, sums, tracer->film.size, wave->error);
-    float *wide = allocate(tracer->film.size, 1, wave->error);
-    bool done = wide && read_buffer(wave->scene->device, tracer->film, wide, tracer->film.size, wave->error);
+    const FilmLayout *film = &tracer->host.frame.film;
+    const Member *member = first_present(tracer->sharing.crew);
+    Buffer buffer = tracer_of(tracer, member)->film;
+    if (!tracer->is_shared && buffer.memory &&
+        !read_buffer(member->scene->device, buffer, tracer->host.sums, buffer.size, error))
+        return false;
     size_t row_floats = (size_t)crop->width * film->pixel_floats;
-    for (size_t y = 0; done && y < crop->height; ++y) {
+    for (size_t y = 0; tracer->host.sums != sums && y < crop->height; ++y) {
         size_t first = (y + crop->crop_y - film->crop_y) * film->width + (crop->crop_x - film->crop_x);
-        memcpy(sums + y * row_floats, wide + first * film->pixel_floats, row_floats * sizeof *sums);
+        memcpy(sums + y * row_floats, tracer->host.sums + first * film->pixel_floats, row_floats * sizeof *sums);
     }
-    free(wide);
-    return done;
+    return true;
 }
 
-bool trace_paths(DeviceScene *scene, Frame frame, Sampling sampling, Progress progress, float *sums, PathCounts *counts,
+static bool start_tracer(PathTracer *tracer, float *sums, Error *error)
+{
+    const Sampling *sampling = &tracer->sampling;
+    HostFilm *host = &tracer->host;
+    FilmLayout *film = &host->frame.film;
+    size_t crop_floats = film_floats(film);
+    host->frame.run = (Run){.last_sample = sampling->samples - 1, .is_adaptive = sampling->noise > 0};
+    host->bands = &tracer->sharing.bands;
+    if (sampling->noise > 0 &&
+        !start_adaptive(&host->adaptive, sampling->noise, sampling->full_width, sampling->full_height, film, error))
+        return false;
+    host->sums = film_floats(film) == crop_floats ? sums : ALLOCATE(float, film_floats(film), error);
+    tracer->tracers = ALLOCATE(BandTracer, tracer->sharing.crew->count, error);
+    return host->sums && tracer->tracers &&
+           start_film_bands(&tracer->sharing.bands, film->width, film->height, sampling->first_sample, error) &&
+           (!tracer->is_shared || start_sharing(tracer, error));
+}
+
+bool trace_paths(Crew *crew, Frame frame, Sampling sampling, Progress progress, float *sums, PathCounts *counts,
                  Error *error)
 {
-    PathTracer tracer = {.sampling = sampling, .start = clock_seconds(), .progress = progress};
-    const FilmLayout crop = frame.film;
-    *counts = (PathCounts){0};
-    bool is_adaptive = sampling.noise > 0;
-    bool done = !is_adaptive || start_adaptive(&tracer.adaptive, sampling.noise, sampling.full_width,
-                                               sampling.full_height, &frame.film, error);
-    frame.run = (Run){.pixel_count = (u32)film_pixels(&frame.film), .is_adaptive = is_adaptive};
-    tracer.total_paths = (uint64_t)film_pixels(&frame.film) * sampling.samples;
-    done = done && create_film(&tracer, scene->device, &frame, error) &&
-           open_wave(scene, &frame, tracer.total_paths, counts, &tracer.wave, error) &&
-           report_progress(progress, STAGE_RENDERING, 0, error) && trace_batches(&tracer) &&
-           read_film(&tracer, &crop, sums);
-    close_wave(&tracer.wave);
-    Buffer buffers[] = {tracer.film, tracer.pixel_list, tracer.spreads, tracer.tile_noise};
-    for (size_t i = 0; i < COUNT_OF(buffers); ++i)
-        free_buffer(scene->device, buffers + i);
-    free_adaptive(&tracer.adaptive);
-    return done;
+    sampling.end_sample = sampling.end_sample ? sampling.end_sample : sampling.samples;
+    PathTracer tracer = {.sampling = sampling,
+                         .host.frame = frame,
+                         .sharing = {perform, commit, show, &tracer, crew, progress, .checkpoint = sampling.checkpoint},
+                         .is_shared = must_share(crew, sampling.checkpoint),
+                         .start = clock_seconds()};
+    const FilmBands *bands = &tracer.sharing.bands;
+    bool has_started = start_tracer(&tracer, sums, error);
+    bool done = has_started && report_progress(progress, STAGE_RENDERING, share_done(&tracer, 0), error) &&
+                trace_batches(&tracer, error);
+    close_checkpoint_of(&tracer.sharing);
+    if (done || (has_started && sampling.keeps_unfinished && error->status == STATUS_INTERRUPTED))
+        done = take_sums(&tracer, &frame.film, sums, error) && done;
+    *counts = (PathCounts){.samples = has_started ? highest_band(bands) - sampling.first_sample : 0,
+                           .is_out_of_time = done && work_left(bands, sampling.end_sample) > 0};
+    for (size_t i = 0; tracer.tracers && i < crew->count; ++i) {
+        add_counts(counts, &tracer.tracers[i].counts);
+        crew->members[i].paths = tracer.tracers[i].counts.paths;
+        close_band_tracer(tracer.tracers + i);
+    }
+    if (tracer.host.sums != sums)
+        free(tracer.host.sums);
+    free(tracer.host.spreads);
+    free(tracer.tracers);
+    free_adaptive(&tracer.host.adaptive);
+    free_film_bands(&tracer.sharing.bands);
+    return done && report_progress(progress, STAGE_RENDERING, 1, error);
 }

@@ -5,7 +5,7 @@ enum {
     BATCHES = 8,              // of samples that each bring one point
 };
 
-bool open_point_cache(Wave *wave, size_t room, uint64_t total_samples, Progress progress, PointCache *cache)
+bool open_point_cache(Wave *wave, size_t room, uint64_t total_samples, PointCache *cache)
 {
     Device *device = wave->scene->device;
     Raster *raster = &wave->frame.raster;
@@ -19,8 +19,7 @@ bool open_point_cache(Wave *wave, size_t room, uint64_t total_samples, Progress 
     *cache = (PointCache){.wave = wave,
                           .capacity = (uint32_t)capacity,
                           .batch = batch,
-                          .fog_points = raster->fog_place == FOG_AT_COLLAPSE ? batch : 0,
-                          .progress = progress};
+                          .fog_points = raster->fog_place == FOG_AT_COLLAPSE ? batch : 0};
     raster->table_mask = (u32)(2 * capacity - 1);
     const char *purpose = "the shading points";
     return create_buffer(device, 2 * capacity * entry_bytes, NULL, purpose, &cache->table, wave->error) &&

@@ -20,7 +20,7 @@ typedef struct {
 } PointCache;
 
 // Takes up to `room` bytes, and sets the table's mask in the wave's frame. Close it whether or not this succeeds.
-bool open_point_cache(Wave *wave, size_t room, uint64_t total_samples, Progress progress, PointCache *cache);
+bool open_point_cache(Wave *wave, size_t room, uint64_t total_samples, PointCache *cache);
 void close_point_cache(PointCache *cache);
 
 // Waits for the device.

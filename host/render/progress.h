@@ -18,4 +18,10 @@ static inline bool report_progress(Progress progress, Stage stage, double done, 
            FAIL(error, STATUS_INTERRUPTED, "the render was stopped");
 }
 
+static inline void give_notice(Progress progress, const char *message)
+{
+    if (progress.notice)
+        progress.notice(progress.user, message);
+}
+
 #endif

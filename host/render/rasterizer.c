@@ -1,24 +1,11 @@
 #include "render/rasterizer.h"
 
-#include "render/gatherer.h"
-#include "render/point_cache.h"
 #include "render/watcher.h"
 
 enum {
     BUCKET_WAVES = 16, // of samples: fewer leave the wave idle between stages, and more leave the cache
     MOST_BUCKET_SAMPLES = 1 << 24,
 };
-
-typedef struct {
-    Wave wave;
-    PointCache cache;
-    Gatherer gatherer;
-    Buffer layers, samples, clears, media, lists[2];
-    SampleWriter *writer;
-    uint32_t bucket_width, bucket_height;
-    Bucket bucket;
-    Buffer list, next; // of this round, which is none in the first, and of the next
-} Rasterizer;
 
 // For BUCKET_PARAMETERS.
 #define BUCKET_ARGUMENTS(r, first, count) \
@@ -184,14 +171,18 @@ static bool render_bucket(Rasterizer *r)
 }
 
 // They lie where they would in the full frame, so that a crop adds up its samples in the same order.
-static bool render_buckets(Rasterizer *r, uint64_t total_samples, Watcher *watcher)
+bool render_buckets(Rasterizer *r, Bucket area, Watcher *watcher, Progress progress)
 {
-    Bucket area = sampled_area(&r->gatherer), crop = r->gatherer.crop;
+    Bucket whole = sampled_area(&r->gatherer), crop = r->gatherer.crop;
     int width = (int)r->bucket_width, height = (int)r->bucket_height;
-    for (int y = area.y - crop.y % height; y < area.y + (int)area.height; y += height) {
+    int top = area.y - (area.y - whole.y + crop.y) % height;
+    double done = 0;
+    r->cache.progress = progress;
+    for (int y = top; y < area.y + (int)area.height; y += height) {
         for (int x = area.x - crop.x % width; x < area.x + (int)area.width; x += width) {
             r->bucket = overlap_of((Bucket){x, y, r->bucket_width, r->bucket_height}, area);
-            r->cache.done = (double)r->wave.counts->visibility_samples / (double)total_samples;
+            r->cache.done = done / area.width / area.height;
+            done += (double)r->bucket.width * r->bucket.height;
             if (!render_bucket(r) ||
                 !offer_film(watcher, r->wave.scene->device, r->gatherer.film, &r->wave.frame.film, r->wave.error))
                 return false;
@@ -200,28 +191,25 @@ static bool render_buckets(Rasterizer *r, uint64_t total_samples, Watcher *watch
     return true;
 }
 
-bool rasterize(DeviceScene *scene, const Frame *frame, const Settings *settings, SampleWriter *writer,
-               Progress progress, float *sums, PathCounts *counts, Error *error)
+bool open_rasterizer(Rasterizer *r, DeviceScene *scene, const Frame *frame, const Settings *settings, Error *error)
 {
-    Rasterizer r = {.writer = writer};
     Device *device = scene->device;
-    *counts = (PathCounts){.samples = frame->raster.side * frame->raster.side};
-    bool done = open_gatherer(scene, frame, &settings->filter, &r.gatherer, error);
-    Bucket area = sampled_area(&r.gatherer);
-    uint64_t samples = (uint64_t)area.width * area.height * counts->samples;
+    bool done = open_gatherer(scene, frame, &settings->filter, &r->gatherer, error);
+    Bucket area = sampled_area(&r->gatherer);
+    uint64_t samples = (uint64_t)area.width * area.height * frame->raster.side * frame->raster.side;
     uint64_t paths = larger(samples, (size_t)area.width * area.height * frame->raster.ray_samples);
-    done = done && (!writer || start_samples(writer, scene, frame, area, error)) &&
-           open_wave(scene, frame, paths, counts, &r.wave, error) && create_buckets(&r, settings->raster.bucket) &&
-           open_point_cache(&r.wave, room_left(device), samples, progress, &r.cache) &&
-           write_buffer(device, r.wave.frame_buffer, &r.wave.frame, sizeof r.wave.frame, error) &&
-           render_buckets(&r, samples, settings->watcher) &&
-           read_buffer(device, r.gatherer.film, sums, r.gatherer.film.size, error) &&
-           report_progress(progress, STAGE_RENDERING, 1, error);
-    Buffer buffers[] = {r.layers, r.samples, r.clears, r.media, r.lists[0], r.lists[1]};
-    for (size_t i = 0; i < COUNT_OF(buffers); ++i)
-        free_buffer(device, buffers + i);
-    close_point_cache(&r.cache);
-    close_gatherer(&r.gatherer);
-    close_wave(&r.wave);
-    return done;
+    return done && (!r->writer || start_samples(r->writer, scene, frame, area, error)) &&
+           open_wave(scene, frame, paths, &r->counts, &r->wave, error) && create_buckets(r, settings->raster.bucket) &&
+           open_point_cache(&r->wave, room_left(device), samples, &r->cache) &&
+           write_buffer(device, r->wave.frame_buffer, &r->wave.frame, sizeof r->wave.frame, error);
+}
+
+void close_rasterizer(Rasterizer *r)
+{
+    Buffer buffers[] = {r->layers, r->samples, r->clears, r->media, r->lists[0], r->lists[1]};
+    for (size_t i = 0; r->gatherer.scene && i < COUNT_OF(buffers); ++i)
+        free_buffer(r->gatherer.scene->device, buffers + i);
+    close_point_cache(&r->cache);
+    close_gatherer(&r->gatherer);
+    close_wave(&r->wave);
 }

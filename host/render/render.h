@@ -1,4 +1,4 @@
-// Renders a scene to a picture on one device.
+// Renders a scene to a picture.
 #ifndef TESSERA_RENDER_RENDER_H
 #define TESSERA_RENDER_RENDER_H
 
@@ -13,6 +13,9 @@ typedef struct {
     double geometry_seconds, compile_seconds, render_seconds;
     size_t geometry_bytes;
     uint64_t micropolygons, rediced_micropolygons, paged_bytes;
+    uint64_t device_paths[MAX_DEVICES];
+    double weight; // of the first pixel's samples
+    bool has_lost_device;
     Draft sample_file; // if the settings ask for one. The caller closes it
 } RenderFigures;
 
@@ -28,7 +31,14 @@ bool expose_scene(const Scene *scene, const Settings *settings, DeviceScene *pac
 bool develop(const Scene *scene, const Settings *settings, const FilmLayout *film, float *sums, Picture *picture,
              ClampFigures *clamping, Error *error);
 
-bool render_scene(const Scene *scene, const Settings *settings, Device *device, Profile profile, Progress progress,
-                  Picture *picture, RenderFigures *figures, Error *error);
+// With the settings' `keeps_unfinished`, a render that was stopped fails but leaves its picture so far, if it has one.
+bool render_on_devices(const Scene *scene, const Settings *settings, Device *devices, const Profile *profiles,
+                       size_t count, Progress progress, Picture *picture, RenderFigures *figures, Error *error);
+
+static inline bool render_scene(const Scene *scene, const Settings *settings, Device *device, Profile profile,
+                                Progress progress, Picture *picture, RenderFigures *figures, Error *error)
+{
+    return render_on_devices(scene, settings, device, &profile, 1, progress, picture, figures, error);
+}
 
 #endif

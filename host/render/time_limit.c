@@ -5,7 +5,7 @@
 
 enum { CLOSING_SAMPLES = 2 };
 
-static bool is_balanced(uint32_t samples, uint32_t period) { return samples == 1 || !period || samples % period == 0; }
+bool is_balanced(uint32_t samples, uint32_t period) { return samples == 1 || !period || samples % period == 0; }
 
 Batch plan_batch(uint32_t taken, double seconds_left, double sample_seconds, uint32_t period)
 {

@@ -10,6 +10,9 @@ typedef struct {
     bool is_last;
 } Batch;
 
+// Whether a filter with this period needs no sample to close a render of so many.
+bool is_balanced(uint32_t samples, uint32_t period);
+
 // What follows `taken` samples, of which the latest took `sample_seconds` each; it may be empty. `period` is the
 // filter's: within one, a render can end only with a batch that is known to be the last.
 Batch plan_batch(uint32_t taken, double seconds_left, double sample_seconds, uint32_t period);

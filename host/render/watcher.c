@@ -2,9 +2,13 @@
 
 #include "render/film.h"
 
+#include <string.h>
+
 static const double LEAST_PAUSE = 1.0 / 30, LONGEST_PAUSE = 2, PAUSES_A_SHOWING = 40;
 
-bool offer_film(Watcher *watcher, Device *device, Buffer film, const FilmLayout *layout, Error *error)
+// From the device if there is one.
+static bool offer(Watcher *watcher, Device *device, Buffer film, const float *own, const FilmLayout *layout,
+                  Error *error)
 {
     double now = clock_seconds();
     if (!watcher || now < most(watcher->next, watcher->start + LEAST_PAUSE))
@@ -12,8 +16,11 @@ bool offer_film(Watcher *watcher, Device *device, Buffer film, const FilmLayout 
     Picture picture = {0};
     RenderFigures figures = *watcher->figures;
     figures.render_seconds = now - watcher->start;
-    float *sums = allocate(film.size, 1, error);
-    if (!sums || !read_buffer(device, film, sums, film.size, error) ||
+    size_t size = (size_t)layout->width * layout->height * layout->pixel_floats * sizeof(float);
+    float *sums = allocate(size, 1, error);
+    if (sums && own)
+        memcpy(sums, own, size);
+    if (!sums || (device && !read_buffer(device, film, sums, size, error)) ||
         !develop(watcher->scene, watcher->settings, layout, sums, &picture, &figures.clamping, error)) {
         free_picture(&picture);
         free(sums);
@@ -24,4 +31,14 @@ bool offer_film(Watcher *watcher, Device *device, Buffer film, const FilmLayout 
     // At first a quick answer matters more than the time that it takes.
     watcher->next = end + most(pause, (end - now) * least(PAUSES_A_SHOWING, 8 * (1 + figures.render_seconds)));
     return done;
+}
+
+bool offer_film(Watcher *watcher, Device *device, Buffer film, const FilmLayout *layout, Error *error)
+{
+    return offer(watcher, device, film, NULL, layout, error);
+}
+
+bool offer_sums(Watcher *watcher, const float *sums, const FilmLayout *layout, Error *error)
+{
+    return offer(watcher, NULL, (Buffer){0}, sums, layout, error);
 }

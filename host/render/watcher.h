@@ -17,5 +17,7 @@ struct Watcher {
 
 // Reads and shows the film if it is time to: ever more seldom, and never for more than a small share of the time.
 bool offer_film(Watcher *watcher, Device *device, Buffer film, const FilmLayout *layout, Error *error);
+// The same for a film on the host.
+bool offer_sums(Watcher *watcher, const float *sums, const FilmLayout *layout, Error *error);
 
 #endif

@@ -13,6 +13,16 @@ typedef struct {
     bool is_out_of_time;
 } PathCounts;
 
+static inline void add_counts(PathCounts *total, const PathCounts *more)
+{
+    total->paths += more->paths;
+    total->rays += more->rays;
+    total->shadow_rays += more->shadow_rays;
+    total->shader_runs += more->shader_runs;
+    total->visibility_samples += more->visibility_samples;
+    total->lattice_points += more->lattice_points;
+}
+
 typedef struct {
     DeviceScene *scene;
     Frame frame;

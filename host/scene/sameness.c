@@ -13,7 +13,9 @@ static bool same_bytes(const void *a, const void *b, size_t size)
 #define SETTLE(field, count) \
     (is_same &= same_bytes(a->field, b->field, (count) * sizeof *a->field), a->field = b->field)
 #define SETTLE_ARRAY(field) \
-    (is_same &= a->field.count == b->field.count, SETTLE(field.items, smaller(a->field.count, b->field.count)), \
+    (is_same &= a->field.count == b->field.count, \
+     is_same &= \
+     same_bytes(a->field.items, b->field.items, smaller(a->field.count, b->field.count) * sizeof *a->field.items), \
      a->field = b->field)
 
 static bool settle_mesh(Mesh *a, const Mesh *b)

@@ -29,6 +29,7 @@ static inline bool engine_is_classic(Engine engine) { return engine == ENGINE_RA
 static inline bool engine_rasterizes(Engine engine) { return engine >= ENGINE_PBRMICROPOLY; }
 
 typedef struct Watcher Watcher;
+typedef struct Checkpoint Checkpoint;
 
 // What only the micropolygon engines read.
 typedef struct {
@@ -59,8 +60,10 @@ typedef struct {
     Engine engine;
     RasterSettings raster;
     uint32_t width, height;
-    double crop[4]; // x0, x1, y0, y1 as shares of the image, rounded up to pixels
+    double crop[4];         // x0, x1, y0, y1 as shares of the image, rounded up to pixels
+    double unsplit_crop[4]; // of the picture that this is a part of
     uint32_t samples, seed, max_depth;
+    uint32_t first_sample, end_sample; // the range of `samples` that is taken; an end of 0 is the last
     int32_t frame;                     // each has its own noise
     uint32_t lobe_limits[LOBE_LIMITS]; // one above MAX_LOBE_LIMIT is none
     double ao_factor, ao_distance;
@@ -77,6 +80,8 @@ typedef struct {
     uint32_t export_count;
     const char *sample_file; // where a micropolygon engine's samples are to go, or NULL
     Watcher *watcher;        // or NULL
+    Checkpoint *checkpoint;  // or NULL
+    bool keeps_unfinished;   // a render that is stopped gives its picture so far
     bool is_preview;         // so the packed scene serves any camera and pass, and lends its geometry to the next
 } Settings;
 

@@ -1,5 +1,7 @@
 #include "scene/voxels.h"
 
+#include <string.h>
+
 // Kernels hold indices in floats, but only from the grid's own corner.
 enum { MAX_LEAF_INDEX = 1 << 27 };
 // The span of a brick's values must fit a float too.
@@ -197,4 +199,20 @@ Bounds voxel_extent(const Voxels *grid)
         return empty_bounds();
     return (Bounds){vec_sub(vec_scale(vec_of_indices(grid->lower), BRICK_SIDE), vec_splat(1)),
                     vec_add(vec_scale(vec_of_indices(grid->upper), BRICK_SIDE), vec_splat(BRICK_SIDE))};
+}
+
+bool copy_voxels(const Voxels *from, Voxels *to, Error *error)
+{
+    to->to_own = from->to_own;
+    to->background = from->background;
+    for (size_t i = 0; i < from->leaves.count; ++i) {
+        const VoxelLeaf *source = from->leaves.items + i;
+        VoxelLeaf *leaf = touch_leaf(to, source->at, error);
+        if (!leaf || (source->values && !open_leaf(leaf, error)))
+            return false;
+        leaf->constant = source->constant;
+        if (source->values)
+            memcpy(leaf->values, source->values, LEAF_VOXELS * sizeof(float));
+    }
+    return true;
 }

@@ -2,6 +2,7 @@
 #ifndef TESSERA_SCENE_VOXELS_H
 #define TESSERA_SCENE_VOXELS_H
 
+#include "base/file_log.h"
 #include "base/maths.h"
 #include "base/memory.h"
 #include "base/table.h"
@@ -22,10 +23,13 @@ typedef struct {
     ARRAY(VoxelLeaf) leaves;
     Table positions;
     int32_t lower[3], upper[3]; // the first and last leaf along each axis
+    Digest source;              // if it is from a file: of that one's name and stamp, and its own name
     float least, most;          // once it is measured
 } Voxels;
 
 void free_voxels(Voxels *grid);
+// Into a zeroed one. Free that whether or not this succeeds.
+bool copy_voxels(const Voxels *from, Voxels *to, Error *error);
 
 // Refuses more than a grid may have.
 bool check_leaf_count(double count, Error *error);

@@ -21,11 +21,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     Error error = {0};
     Warnings warnings = {0};
     Scene scene;
+    Device unopened = {.facts = {.memory_bytes = 1ULL << 34, .max_buffer_bytes = 1ULL << 32}};
     DeviceScene packed = {0};
     bool done = read_pbrt(save_input(bytes, size), &scene, &warnings, &error) &&
                 (!packs_without_device(&scene) ||
-                 pack_scene(&scene, &scene.settings, NULL, size % 2 ? CPU_PROFILE : GPU_PROFILE, (Progress){0}, &packed,
-                            &error));
+                 pack_scene(&scene, &scene.settings, &unopened, size % 2 ? CPU_PROFILE : GPU_PROFILE, (Progress){0},
+                            &packed, &error));
     insist_on_verdict(done, &error);
     free_device_scene(&packed);
     free_scene(&scene);

@@ -57,6 +57,8 @@ static bool parse_crop(Job *job, const char *text, TesseraCropUnit unit, bool is
 
 static bool is_merge(const Job *job) { return strcmp(job->command, "merge") == 0; }
 
+static bool is_submit(const Job *job) { return strcmp(job->command, "submit") == 0; }
+
 static bool set_output(Job *job, const char *text)
 {
     if (strcmp(text, "ip") == 0 && !is_merge(job))
@@ -85,16 +87,6 @@ static bool set_view(Job *job, const char *text)
     int view = CHOICE(text, "srgb", "filmic");
     job->options.view = view < 0 ? TESSERA_SRGB_VIEW : (TesseraView)view;
     return view >= 0;
-}
-
-static bool set_resolution(Job *job, const char *text)
-{
-    double size[2];
-    if (!parse_numbers(text, "xX", true, size, 2))
-        return false;
-    job->options.width = (int64_t)size[0];
-    job->options.height = (int64_t)size[1];
-    return true;
 }
 
 static bool set_filter(Job *job, const char *text)
@@ -162,18 +154,46 @@ static bool set_profile(Job *job, const char *text)
     return job->options.profile != TESSERA_DEVICE_PROFILE;
 }
 
+static bool set_pair(const char *text, const char *separator, int64_t *first, int64_t *second)
+{
+    double numbers[2];
+    if (!parse_numbers(text, separator, true, numbers, 2))
+        return false;
+    *first = (int64_t)numbers[0];
+    *second = (int64_t)numbers[1];
+    return *second > 0;
+}
+
+static bool set_split(Job *job, const char *text)
+{
+    job->options.split = (TesseraSplit)(CHOICE(text, "samples", "rows") + 1);
+    return job->options.split != TESSERA_USUAL_SPLIT;
+}
+
+static bool set_count(const char *text, int64_t *count)
+{
+    return parse_whole(text, count) && *count > 0 && *count <= 1000000;
+}
+
 typedef enum {
     OUTPUT,
     OUTFILE,
     BIT_DEPTH,
     EXPOSURE,
     VIEW,
-    RESOLUTION, // from here to DENOISE, `merge` takes only the filter
+    DENOISE,
+    RESOLUTION, // from here to DEVICE, `merge` takes only the filter
     SAMPLES,
     NOISE,
     TIME_LIMIT,
     SEED,
     FRAMES,
+    SKIP_EXISTING,
+    CHECKPOINT,
+    CHECKPOINT_EVERY,
+    SAMPLE_RANGE,
+    PART,
+    SPLIT,
     FPS,
     SHUTTER,
     ANIMATION,
@@ -211,7 +231,6 @@ typedef enum {
     CLAMP_INDIRECT,
     CLAMP_REPORT,
     PASSES,
-    DENOISE,
     DEVICE,
     PROFILE,
     THREADS,
@@ -219,6 +238,11 @@ typedef enum {
     STATS,
     QUIET,
     HELP,
+    PARTS, // from here on they are `submit`'s
+    CHUNK,
+    AT_ONCE,
+    ARRAY_SIZE,
+    DRY_RUN,
     OPTION_COUNT,
 } Option;
 
@@ -238,6 +262,12 @@ static const struct {
     [TIME_LIMIT] = {"time-limit", "S", "stop short of --spp after about S seconds of rendering (0: off)"},
     [SEED] = {"seed", "N", "another seed gives other noise"},
     [FRAMES] = {"frames", "LIST", "as 1-100x2,105; the number takes the place of ####, $F4 or %04d in files' names"},
+    [SKIP_EXISTING] = {"skip-existing", NULL, "pass over a frame whose outputs are all there"},
+    [CHECKPOINT] = {"checkpoint", "FILE", "save progress there, and go on from it if it exists"},
+    [CHECKPOINT_EVERY] = {"checkpoint-every", "S", "seconds between those saves (60)"},
+    [SAMPLE_RANGE] = {"sample-range", "A:B", "render only samples A to B-1 of --spp, as a part to merge"},
+    [PART] = {"part", "K/N", "render the Kth of N equal parts of the frame, from 1"},
+    [SPLIT] = {"split", "samples|rows", "how those parts are cut (samples if each can have 16, else rows)"},
     [FPS] = {"fps", "N", "frames in a second of a model's animation (24)"},
     [SHUTTER] = {"shutter", "FRAMES", "blur a model's animation over this many frames; 0.5 is usual (0: off)"},
     [ANIMATION] = {"animation", "NAME",
@@ -289,13 +319,19 @@ static const struct {
                 "more layers in an EXR: light, lightgroups, albedo, normal, depth, position, uv, motion, ao, "
                 "cryptomatte, samples, a shader's export"},
     [DENOISE] = {"denoise", NULL, "remove noise with Open Image Denoise (TESSERA_OIDN says where it is)"},
-    [DEVICE] = {"device", "D", "an index, part of a name, gpu or cpu (TESSERA_DEVICE, else the best)"},
+    [DEVICE] = {"device", "D",
+                "an index, part of a name, gpu, cpu, gpus, all, or a list with commas (TESSERA_DEVICE, else the best)"},
     [PROFILE] = {"profile", "cpu|gpu", "the kernels' tuning (the one that suits the device)"},
-    [THREADS] = {"threads", "N", "most host threads, and most cores of a CPU device (all)"},
+    [THREADS] = {"threads", "N", "most host threads, and most cores of a CPU device (all that the job was allotted)"},
     [STRICT] = {"strict", NULL, "make a warning an error"},
     [STATS] = {"stats", "FILE", "write times, counts and memory as JSON"},
     [QUIET] = {"quiet", NULL, "print only warnings and errors"},
     [HELP] = {"help", NULL, "print this"},
+    [PARTS] = {"parts", "N", "split each frame among N tasks, and merge it (1)"},
+    [CHUNK] = {"chunk", "N", "frames that one task renders (1)"},
+    [AT_ONCE] = {"at-once", "N", "most tasks of an array that run at one time (all)"},
+    [ARRAY_SIZE] = {"array-size", "N", "most tasks in one array, within the cluster's MaxArraySize (1000)"},
+    [DRY_RUN] = {"dry-run", NULL, "print the scripts, and submit nothing"},
 };
 
 static bool set_option(Job *job, Option option, const char *text)
@@ -307,12 +343,23 @@ static bool set_option(Job *job, Option option, const char *text)
     case BIT_DEPTH: return set_bit_depth(job, text);
     case EXPOSURE: return set_exposure(job, text);
     case VIEW: return set_view(job, text);
-    case RESOLUTION: return set_resolution(job, text);
+    case RESOLUTION: return set_pair(text, "xX", &options->width, &options->height);
     case SAMPLES: return parse_whole(text, &options->samples);
     case NOISE: return parse_numbers(text, "", false, &options->noise, 1);
     case TIME_LIMIT: return parse_numbers(text, "", false, &options->time_limit, 1);
     case SEED: return parse_whole(text, &options->seed);
     case FRAMES: return is_frame_list(job->frames = text);
+    case SKIP_EXISTING: return job->skips_existing = true;
+    case CHECKPOINT: return *(options->checkpoint = text);
+    case CHECKPOINT_EVERY: return parse_numbers(text, "", false, &options->checkpoint_every, 1);
+    case SAMPLE_RANGE: return set_pair(text, ":", options->sample_range, options->sample_range + 1);
+    case PART: return set_pair(text, "/", &options->part, &options->parts);
+    case SPLIT: return set_split(job, text);
+    case PARTS: return set_count(text, &job->parts);
+    case CHUNK: return set_count(text, &job->chunk);
+    case AT_ONCE: return set_count(text, &job->at_once);
+    case ARRAY_SIZE: return set_count(text, &job->array_size);
+    case DRY_RUN: return job->is_dry_run = true;
     case FPS: return parse_numbers(text, "", false, &options->fps, 1);
     case SHUTTER: return parse_numbers(text, "", false, &options->shutter, 1);
     case ANIMATION: return *(options->animation = text);
@@ -365,7 +412,9 @@ static bool set_option(Job *job, Option option, const char *text)
 
 static bool takes_option(const Job *job, Option option)
 {
-    return !is_merge(job) || option <= VIEW || option == FILTER || option >= DEVICE;
+    if (option >= PARTS)
+        return is_submit(job);
+    return !is_merge(job) || option <= DENOISE || option == FILTER || option >= DEVICE;
 }
 
 void print_options(const Job *job)
@@ -392,13 +441,62 @@ static void respell_mental_ray_options(int count, char **arguments)
     }
 }
 
+// OPTION_COUNT unless the word has the exact name of one, since sbatch's --time is short for --time-limit.
+static Option option_in(const char *word)
+{
+    size_t length = strcspn(word, "=");
+    int option = 0;
+    while (option < OPTION_COUNT && !(strncmp(word, "--", 2) == 0 && strlen(OPTIONS[option].name) + 2 == length &&
+                                      strncmp(word + 2, OPTIONS[option].name, length - 2) == 0))
+        ++option;
+    return strcmp(word, "-o") == 0 ? OUTPUT : strcmp(word, "-h") == 0 ? HELP : (Option)option;
+}
+
+// Returns the count of the words that are left. After the scene, a word that follows one of sbatch's options is its
+// value.
+static int take_sbatch_words(int count, char **arguments, Job *job)
+{
+    int kept = 1;
+    bool has_scene = false, may_be_value = false;
+    for (int i = 1; i < count; ++i) {
+        char *word = arguments[i];
+        Option option = option_in(word);
+        bool is_option = word[0] == '-' && word[1];
+        if (strcmp(word, "--") == 0) {
+            while (++i < count)
+                job->sbatch[job->sbatch_count++] = arguments[i];
+        } else if (is_option ? option == OPTION_COUNT : has_scene && may_be_value) {
+            job->sbatch[job->sbatch_count++] = word;
+        } else {
+            has_scene |= !is_option;
+            arguments[kept++] = word;
+            if (is_option && OPTIONS[option].value && !strchr(word, '=') && i + 1 < count)
+                arguments[kept++] = arguments[++i];
+        }
+        may_be_value = is_option && option == OPTION_COUNT && !strchr(word, '=');
+    }
+    return kept;
+}
+
+static void note_given(Job *job, Option option, const char *value)
+{
+    if (is_submit(job))
+        job->given[job->given_count++] = (GivenOption){OPTIONS[option].name, OPTIONS[option].value ? value : NULL,
+                                                       option >= PARTS     ? FOR_SUBMIT
+                                                       : option <= DENOISE ? FOR_PICTURE
+                                                                           : FOR_RENDER};
+}
+
 int parse_job(int count, char **arguments, Job *job)
 {
     enum { FIRST_CODE = 256 };
     const char *command = arguments[0];
-    *job = (Job){.command = command, .options = tessera_default_options()};
+    *job = (Job){.command = command, .options = tessera_default_options(), .parts = 1, .chunk = 1, .array_size = 1000};
     job->options.on_warning = print_warning;
     respell_mental_ray_options(count, arguments);
+    if (is_submit(job) && count > MAX_WORDS)
+        return refuse_usage(command, "submit takes at most %d words", MAX_WORDS);
+    count = is_submit(job) ? take_sbatch_words(count, arguments, job) : count;
     struct option table[OPTION_COUNT + 1] = {{0}};
     for (int i = 0; i < OPTION_COUNT; ++i)
         table[i] =
@@ -412,7 +510,9 @@ int parse_job(int count, char **arguments, Job *job)
                        : refuse_usage(command, "there is no option %s", arguments[optind - 1]);
         Option option = code == 'o' ? OUTPUT : code == 'h' ? HELP : (Option)(code - FIRST_CODE);
         if (!takes_option(job, option))
-            return refuse_usage(command, "--%s is an option of render, not of %s", OPTIONS[option].name, command);
+            return refuse_usage(command, "--%s is an option of %s, not of %s", OPTIONS[option].name,
+                                option >= PARTS ? "submit" : "render", command);
+        note_given(job, option, optarg);
         if (!set_option(job, option, optarg))
             return refuse_usage(command, "--%s cannot be \"%s\"; it takes %s: %s", OPTIONS[option].name, optarg,
                                 OPTIONS[option].value, OPTIONS[option].help);
@@ -424,5 +524,7 @@ int parse_job(int count, char **arguments, Job *job)
     job->inputs = (const char *const *)arguments + optind;
     job->input_count = (size_t)(count - optind);
     TesseraError error;
-    return report(tessera_check_options(&job->options, &error), &error);
+    TesseraOptions checked = job->options;
+    checked.denoise &= !is_submit(job); // only the nodes need the denoiser
+    return report(tessera_check_options(&checked, &error), &error);
 }

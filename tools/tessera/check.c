@@ -42,21 +42,28 @@ static void print_contents(const TesseraScene *scene, unsigned warnings)
     printf("warnings   %u\n", warnings);
 }
 
+typedef struct {
+    TesseraScene *scene; // of the last frame
+    int64_t failures;
+    int status; // of the first
+} Checking;
+
+// A frame that fails does not hide the problems of the others.
 static int check_frame(Job *job, void *context)
 {
-    (void)context;
+    Checking *checking = context;
     unsigned warnings = 0;
     job->options.on_warning = count_warning;
     job->options.user = &warnings;
     TesseraError error;
-    TesseraScene *scene = NULL;
-    int status = report(tessera_load_scene(job->inputs[0], &job->options, &scene, &error), &error);
+    int status = report(tessera_load_next_scene(job->inputs[0], &job->options, &checking->scene, &error), &error);
     if (status == TESSERA_OK && !job->is_quiet && job->frames)
         printf("frame      %" PRId64 "\n", job->options.frame);
     if (status == TESSERA_OK && !job->is_quiet)
-        print_contents(scene, warnings);
-    tessera_free_scene(scene);
-    return status;
+        print_contents(checking->scene, warnings);
+    checking->failures += status != TESSERA_OK;
+    checking->status = checking->status ? checking->status : status;
+    return status == TESSERA_BAD_INPUT ? TESSERA_OK : status;
 }
 
 int check_command(int count, char **arguments)
@@ -66,10 +73,16 @@ int check_command(int count, char **arguments)
     if (status != TESSERA_OK)
         return status;
     if (job.wants_help) {
-        puts("Usage: tessera check SCENE [--strict] [--threads N]\n"
+        puts("Usage: tessera check SCENE [--frames LIST] [--strict] [--threads N]\n"
              "Loads SCENE and every file that it names, without a device, and lists its contents and problems.\n"
              "With --strict a warning is an error. The other options of `render` are accepted.");
         return TESSERA_OK;
     }
-    return for_each_frame(&job, check_frame, NULL);
+    Checking checking = {0};
+    status = for_each_frame(&job, check_frame, &checking);
+    tessera_free_scene(checking.scene);
+    if (checking.failures && has_several_frames(&job))
+        fprintf(stderr, "tessera: %" PRId64 " of %" PRId64 " frames cannot be loaded\n", checking.failures,
+                count_frames(&job));
+    return status ? status : checking.status;
 }

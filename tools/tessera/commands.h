@@ -7,6 +7,7 @@
 int render_command(int count, char **arguments);
 int view_command(int count, char **arguments);
 int merge_command(int count, char **arguments);
+int submit_command(int count, char **arguments);
 int check_command(int count, char **arguments);
 int devices_command(int count, char **arguments);
 

@@ -51,11 +51,30 @@ bool is_frame_list(const char *text)
     return false;
 }
 
-bool has_several_frames(const Job *job)
+static int64_t length_of(Range range) { return (range.last - range.first) / range.step + 1; }
+
+int64_t count_frames(const Job *job)
+{
+    int64_t count = !job->frames;
+    const char *text = job->frames;
+    for (Range range; text && take_range(&text, &range); take_sign(&text, ','))
+        count += length_of(range);
+    return count;
+}
+
+bool has_several_frames(const Job *job) { return count_frames(job) > 1; }
+
+bool find_frame(const Job *job, int64_t index, int64_t *frame)
 {
     const char *text = job->frames;
-    Range range;
-    return text && take_range(&text, &range) && (*text || range.last - range.first >= range.step);
+    for (Range range; text && take_range(&text, &range); take_sign(&text, ',')) {
+        if (index < length_of(range)) {
+            *frame = range.first + index * range.step;
+            return true;
+        }
+        index -= length_of(range);
+    }
+    return false;
 }
 
 // The length of the mark that starts here, or 0.
@@ -111,7 +130,7 @@ int number_name(const char *name, int64_t frame, char numbered[PATH_MAX])
     return length < PATH_MAX ? TESSERA_OK : refuse_usage("render", "the name %.60s... is too long", name);
 }
 
-enum { MAX_NAMES = MAX_OUTPUTS + 5 };
+enum { MAX_NAMES = MAX_OUTPUTS + 6 };
 
 // Where the job keeps the names of the files that it writes. Returns their count.
 static size_t list_written(Job *job, const char **names[MAX_NAMES])
@@ -122,6 +141,7 @@ static size_t list_written(Job *job, const char **names[MAX_NAMES])
     names[count++] = &job->stats;
     names[count++] = &job->clamp_report;
     names[count++] = &job->options.sample_file;
+    names[count++] = &job->options.checkpoint;
     return count;
 }
 
@@ -165,14 +185,12 @@ static int run_frame(const Job *job, int64_t number, int (*run)(Job *, void *), 
 int for_each_frame(const Job *job, int (*run)(Job *frame, void *context), void *context)
 {
     Job copy = *job;
-    const char *text = job->frames;
-    if (!text)
+    if (!job->frames)
         return run(&copy, context);
     if (has_several_frames(job) && strcmp(job->inputs[0], "-") == 0)
         return refuse_usage(job->command, "a piped scene can be read only once, so --frames can name only one frame");
     int status = TESSERA_OK;
-    for (Range range; status == TESSERA_OK && take_range(&text, &range); take_sign(&text, ','))
-        for (int64_t number = range.first; status == TESSERA_OK && number <= range.last; number += range.step)
-            status = run_frame(job, number, run, context);
+    for (int64_t index = 0, number = 0; status == TESSERA_OK && find_frame(job, index, &number); ++index)
+        status = run_frame(job, number, run, context);
     return status;
 }

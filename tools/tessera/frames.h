@@ -8,7 +8,11 @@
 
 // As 1-100x2,105.
 bool is_frame_list(const char *text);
+// Without a list there is one.
+int64_t count_frames(const Job *job);
 bool has_several_frames(const Job *job);
+// Returns false past the end of the list, or if there is none.
+bool find_frame(const Job *job, int64_t index, int64_t *frame);
 
 // Whether ####, $F4 or %04d stands in it, of any width, outside the folders that exist under just that name.
 bool is_numbered(const char *name);

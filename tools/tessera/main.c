@@ -9,7 +9,8 @@ static const char USAGE[] = "Usage: tessera COMMAND [OPTION]...\n"
                             "\n"
                             "  render SCENE   render a pbrt scene or a model to image files\n"
                             "  view SCENE     explore it in a window, which follows its files as they are saved\n"
-                            "  merge PART...  composite sample files by depth, and filter them\n"
+                            "  merge PART...  join a frame's crops, ranges of samples or sample files\n"
+                            "  submit SCENE   render frames or parts on a Slurm cluster\n"
                             "  check SCENE    load a scene, and list its contents and problems\n"
                             "  devices        list the OpenCL devices\n"
                             "  --version      print the version\n"
@@ -58,11 +59,8 @@ static int run(int count, char **arguments)
     static const struct {
         const char *name;
         int (*run)(int, char **);
-    } commands[] = {{"render", render_command},
-                    {"view", view_command},
-                    {"merge", merge_command},
-                    {"check", check_command},
-                    {"devices", devices_command}};
+    } commands[] = {{"render", render_command}, {"view", view_command},   {"merge", merge_command},
+                    {"submit", submit_command}, {"check", check_command}, {"devices", devices_command}};
     if (count < 2) {
         fputs(USAGE, stderr);
         return TESSERA_BAD_OPTION;
@@ -76,8 +74,8 @@ static int run(int count, char **arguments)
     else if (strcmp(name, "--version") == 0)
         printf("tessera %s\n", tessera_version());
     else
-        return refuse_usage("", "there is no command \"%s\"; the commands are render, view, merge, check and devices",
-                            name);
+        return refuse_usage(
+            "", "there is no command \"%s\"; the commands are render, view, merge, submit, check and devices", name);
     return TESSERA_OK;
 }
 

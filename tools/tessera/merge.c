@@ -1,5 +1,6 @@
 #include "arguments.h"
 #include "commands.h"
+#include "interruption.h"
 #include "progress.h"
 #include "saving.h"
 
@@ -25,7 +26,7 @@ static int check_outputs(const Job *job)
 static int merge(const Job *job, double start)
 {
     TesseraError error;
-    ProgressBar bar = {0};
+    ProgressBar bar = {.frames = 1};
     TesseraOptions options = job->options;
     options.on_progress = job->is_quiet ? NULL : draw_progress;
     options.user = &bar;
@@ -35,10 +36,15 @@ static int merge(const Job *job, double start)
     if (status != TESSERA_OK)
         return report(status, &error);
     TesseraStats stats = tessera_picture_stats(picture);
-    if (!job->is_quiet)
+    if (!job->is_quiet && !*stats.device)
+        fprintf(stderr, "Merged %zu parts into %u x %u at %u spp in %.2f s\n", job->input_count, stats.width,
+                stats.height, stats.samples, stats.render_seconds);
+    else if (!job->is_quiet)
         fprintf(stderr, "Merged %" PRIu64 " samples into %u x %u in %.2f s on %s\n", stats.visibility_samples,
                 stats.width, stats.height, stats.render_seconds, stats.device);
     int saved = save_job(job, picture, start);
+    if (saved == TESSERA_OK && !job->is_quiet)
+        finish_frame(&bar);
     tessera_free_picture(picture);
     return saved;
 }
@@ -50,7 +56,8 @@ int merge_command(int count, char **arguments)
     int status = parse_job(count, arguments, &job);
     if (status == TESSERA_OK && job.wants_help) {
         puts("Usage: tessera merge PART... -o OUT [OPTION]...\n"
-             "Composites the files of `render --write-samples` by depth, and filters the result, by default with the\n"
+             "Joins the EXR files of `render --part`, `--sample-range` or `--crop` into the unsplit picture.\n"
+             "Or composites those of `render --write-samples` by depth, and filters the result, by default with the\n"
              "filter that they were rendered with. Their sample patterns must be the same.\n");
         print_options(&job);
         return TESSERA_OK;

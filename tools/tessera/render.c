@@ -1,6 +1,7 @@
 #include "arguments.h"
 #include "commands.h"
 #include "frames.h"
+#include "interruption.h"
 #include "progress.h"
 #include "saving.h"
 
@@ -8,16 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-
-// The length of a name without `extension`, or without any extension if that is NULL.
-static size_t stem_length(const char *name, size_t length, const char *extension)
-{
-    const char *dot = memrchr(name, '.', length);
-    bool is_cut = dot && dot > name && !memchr(dot, '/', length - (size_t)(dot - name)) &&
-                  (!extension || strcasecmp(dot, extension) == 0);
-    return is_cut ? (size_t)(dot - name) : length;
-}
 
 typedef struct {
     const Job *job; // as it was given
@@ -26,6 +17,9 @@ typedef struct {
     char **named;
     size_t named_count;
     TesseraDisplay *display;
+    TesseraSession *session;
+    TesseraScene *scene; // of the last frame
+    ProgressBar bar;
 } Sequence;
 
 static const char *own_name(const char *input)
@@ -85,43 +79,26 @@ static int name_output(Sequence *sequence, const Job *frame, const TesseraScene 
     return has_several_frames(frame) ? refuse_repeated_name(sequence, frame, name) : TESSERA_OK;
 }
 
-// `scene` is NULL for what can be found before it is loaded.
-static int check_outputs(const Job *job, const TesseraScene *scene)
-{
-    int clash = refuse_overwriting(job, scene);
-    if (clash != TESSERA_OK)
-        return clash;
-    bool has_layers = job->options.sample_file != NULL;
-    for (size_t i = 0; i < job->output_count; ++i)
-        has_layers |= stem_length(job->outputs[i], strlen(job->outputs[i]), ".exr") < strlen(job->outputs[i]);
-    if (job->options.passes && job->output_count && !has_layers)
-        return refuse_usage("render", "--passes needs an .exr output to hold them");
-    TesseraError error;
-    TesseraStatus status = job->stats ? tessera_check_stats_path(job->stats, &error) : TESSERA_OK;
-    if (job->clamp_report && status == TESSERA_OK)
-        status = tessera_check_picture_path(job->clamp_report, TESSERA_FORMAT_DEPTH, &error);
-    if (status == TESSERA_OK)
-        status = tessera_check_outputs(scene, &job->options, job->outputs, job->output_count, job->depth, &error);
-    return report(status, &error);
-}
-
 typedef struct {
     const Job *job;
-    ProgressBar bar;
+    ProgressBar *bar;
     TesseraDisplay *display;
     bool is_unwanted; // its only output was a window, which has been closed
 } Audience;
 
 static void print_notice(void *user, const char *message)
 {
-    clear_progress(&((Audience *)user)->bar);
+    clear_progress(((Audience *)user)->bar);
     fprintf(stderr, "tessera: %s\n", message);
 }
 
 static bool show_progress(void *user, TesseraStage stage, double share_done)
 {
     Audience *audience = user;
-    return !audience->is_unwanted && (audience->job->is_quiet || draw_progress(&audience->bar, stage, share_done));
+    if (stage >= TESSERA_RENDERING)
+        defer_interruptions();
+    return !audience->is_unwanted && !was_interrupted() &&
+           (audience->job->is_quiet || draw_progress(audience->bar, stage, share_done));
 }
 
 static void show_picture(void *user, const TesseraPicture *picture)
@@ -130,63 +107,98 @@ static void show_picture(void *user, const TesseraPicture *picture)
     audience->is_unwanted = !tessera_show_picture(audience->display, picture) && !audience->job->output_count;
 }
 
-static int render(Job *job, const TesseraScene *scene, TesseraDisplay *display, double start)
+static void print_summary(const TesseraPicture *picture)
 {
-    TesseraError error;
-    Audience audience = {.job = job, .display = display};
-    TesseraOptions options = job->options;
-    options.on_progress = show_progress;
-    options.on_notice = print_notice;
-    options.on_picture = display ? show_picture : NULL;
-    options.user = &audience;
-    TesseraPicture *picture = NULL;
-    TesseraStatus status = tessera_render(scene, &options, &picture, &error);
-    clear_progress(&audience.bar);
-    if (status != TESSERA_OK)
-        return report(status, &error);
-    if (display)
-        tessera_show_picture(display, picture);
     TesseraStats stats = tessera_picture_stats(picture);
-    if (!job->is_quiet && stats.visibility_samples)
-        fprintf(stderr, "Rendered %u x %u at %u spp in %.2f s (%.1f M samples/s, %.1f M paths) on %s\n", stats.width,
+    TesseraDeviceStats device;
+    bool is_shared = tessera_picture_device(picture, 1, &device);
+    const char *verb = stats.was_resumed ? "Resumed" : "Rendered", *place = is_shared ? "these devices:" : stats.device;
+    if (stats.visibility_samples)
+        fprintf(stderr, "%s %u x %u at %u spp in %.2f s (%.1f M samples/s, %.1f M paths) on %s\n", verb, stats.width,
                 stats.height, stats.samples, stats.render_seconds,
-                (double)stats.visibility_samples / stats.render_seconds / 1e6, (double)stats.paths / 1e6, stats.device);
-    else if (!job->is_quiet)
-        fprintf(stderr, "Rendered %u x %u at %u spp in %.2f s (%.1f M paths/s) on %s\n", stats.width, stats.height,
-                stats.samples, stats.render_seconds, (double)stats.paths / stats.render_seconds / 1e6, stats.device);
-    if (!job->is_quiet && stats.found_clamp)
+                (double)stats.visibility_samples / stats.render_seconds / 1e6, (double)stats.paths / 1e6, place);
+    else
+        fprintf(stderr, "%s %u x %u at %u spp in %.2f s (%.1f M paths/s) on %s\n", verb, stats.width, stats.height,
+                stats.samples, stats.render_seconds, (double)stats.paths / stats.render_seconds / 1e6, place);
+    for (size_t i = 0; is_shared && tessera_picture_device(picture, i, &device); ++i)
+        fprintf(stderr, "  %3.0f%% of the paths on %s\n",
+                100 * (double)device.paths / (double)(stats.paths + !stats.paths), device.name);
+    if (stats.found_clamp)
         fprintf(stderr, "Found --clamp-indirect %g\n", stats.clamp_indirect);
-    if (!job->is_quiet && stats.is_clamped)
+    if (stats.is_clamped)
         fprintf(stderr, "Clamping removed %.2f%% of the light\n", 100 * stats.clamped_share);
     double mean_samples = (double)stats.paths / stats.width / stats.height;
-    if (!job->is_quiet && !stats.visibility_samples && mean_samples < stats.samples)
+    if (!stats.visibility_samples && !stats.was_resumed && mean_samples < stats.samples)
         fprintf(stderr, "Adaptive sampling took %.1f spp on average\n", mean_samples);
-    if (!job->is_quiet && stats.is_out_of_time)
+    if (stats.is_out_of_time)
         fprintf(stderr, "The time limit ended the render at %u of %u spp\n", stats.samples, stats.wanted_samples);
-    int saved = save_job(job, picture, start);
+}
+
+static int render(const Job *job, Sequence *sequence)
+{
+    TesseraError error;
+    Audience audience = {job, &sequence->bar, sequence->display, false};
+    TesseraOptions options = job->options;
+    options.session = sequence->session;
+    options.keeps_unfinished = true;
+    options.on_progress = show_progress;
+    options.on_notice = print_notice;
+    options.on_picture = sequence->display ? show_picture : NULL;
+    options.user = &audience;
+    TesseraPicture *picture = NULL;
+    TesseraStatus outcome = tessera_render(sequence->scene, &options, &picture, &error);
+    clear_progress(&sequence->bar);
+    int status = report(outcome, &error);
+    if (status == TESSERA_OK) {
+        if (sequence->display)
+            tessera_show_picture(sequence->display, picture);
+        if (!job->is_quiet)
+            print_summary(picture);
+        status = save_job(job, picture, sequence->start);
+        if (status == TESSERA_OK && tessera_picture_stats(picture).was_resumed)
+            remove_unfinished(job);
+    } else if (picture) {
+        save_unfinished(job, picture);
+    }
     tessera_free_picture(picture);
-    return saved;
+    return status;
+}
+
+static bool is_skipped(const Job *job)
+{
+    bool skips = job->skips_existing && has_all_outputs(job);
+    if (skips && !job->is_quiet)
+        fprintf(stderr, "Skipped: '%s'\n", *job->outputs);
+    return skips;
+}
+
+static int load_and_render(Job *job, Sequence *sequence, char name[PATH_MAX])
+{
+    TesseraError error;
+    int status = check_job_outputs(job, NULL);
+    status = status ? status
+                    : report(tessera_load_next_scene(job->inputs[0], &job->options, &sequence->scene, &error), &error);
+    if (status == TESSERA_OK && job->output_count == 0 && !job->names_display) {
+        job->outputs[job->output_count++] = name;
+        status = name_output(sequence, job, sequence->scene, name);
+        if (status == TESSERA_OK && is_skipped(job))
+            return status;
+    }
+    status = status ? status : check_job_outputs(job, sequence->scene);
+    double dimming = status == TESSERA_OK ? tessera_scene_contents(sequence->scene).light_dimming : 0;
+    if (dimming > 0 && !job->is_quiet)
+        fprintf(stderr, "The model's lights are too bright for a picture, and are divided by %.4g\n", dimming);
+    return status ? status : render(job, sequence);
 }
 
 static int render_frame(Job *job, void *context)
 {
     Sequence *sequence = context;
-    TesseraError error;
-    TesseraScene *scene = NULL;
-    begin_next_frame();
-    int status = check_outputs(job, NULL);
-    status = status ? status : report(tessera_load_scene(job->inputs[0], &job->options, &scene, &error), &error);
     char name[PATH_MAX];
-    if (status == TESSERA_OK && job->output_count == 0 && !job->names_display) {
-        job->outputs[job->output_count++] = name;
-        status = name_output(sequence, job, scene, name);
-    }
-    status = status ? status : check_outputs(job, scene);
-    double dimming = status == TESSERA_OK ? tessera_scene_contents(scene).light_dimming : 0;
-    if (dimming > 0 && !job->is_quiet)
-        fprintf(stderr, "The model's lights are too bright for a picture, and are divided by %.4g\n", dimming);
-    status = status ? status : render(job, scene, sequence->display, sequence->start);
-    tessera_free_scene(scene);
+    obey_interruptions();
+    int status = is_skipped(job) ? TESSERA_OK : load_and_render(job, sequence, name);
+    if (status == TESSERA_OK && !job->is_quiet)
+        finish_frame(&sequence->bar);
     sequence->start = seconds_now();
     return status;
 }
@@ -209,11 +221,15 @@ int render_command(int count, char **arguments)
     TesseraError error;
     if (status == TESSERA_OK && job.displays)
         status = report(tessera_open_display(own_name(job.inputs[0]), &sequence.display, &error), &error);
+    status = status ? status : report(tessera_open_session(&sequence.session, &error), &error);
+    sequence.bar.frames = status ? 1 : count_frames(&job);
     status = status ? status : for_each_frame(&job, render_frame, &sequence);
+    tessera_free_scene(sequence.scene);
+    tessera_close_session(sequence.session);
     // The window stays if it was named as an output.
     bool stays = status == TESSERA_OK && job.names_display;
     if (stays)
-        begin_next_frame();
+        obey_interruptions();
     tessera_close_display(sequence.display, stays);
     for (size_t i = 0; i < sequence.named_count; ++i)
         free(sequence.named[i]);

@@ -1,46 +1,23 @@
 #include "saving.h"
 
 #include "commands.h"
+#include "interruption.h"
 #include "progress.h"
 
 #include <inttypes.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static volatile sig_atomic_t is_saving, was_interrupted;
-
-// No file has a name before the picture is saved, so the program can end at once, even within a driver's
-// compiler. A picture that is finished is saved.
-static void interrupt(int signal_number)
+size_t stem_length(const char *name, size_t length, const char *extension)
 {
-    static const char message[] = "\ntessera: interrupted\n";
-    (void)signal_number;
-    was_interrupted = true;
-    if (!is_saving) {
-        ssize_t written = write(STDERR_FILENO, message, sizeof message - 1);
-        (void)written;
-        _exit(TESSERA_INTERRUPTED);
-    }
-}
-
-void catch_interruptions(void)
-{
-    static const int signals[] = {SIGINT, SIGTERM};
-    for (size_t i = 0; i < sizeof signals / sizeof *signals; ++i)
-        sigaction(signals[i], &(struct sigaction){.sa_handler = interrupt, .sa_flags = SA_RESTART}, NULL);
-    // A limit on the size of files then fails a write as a full disk does, and no temporary file is left.
-    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
-}
-
-void begin_next_frame(void)
-{
-    is_saving = false;
-    if (was_interrupted)
-        interrupt(SIGINT);
+    const char *dot = memrchr(name, '.', length);
+    bool is_cut = dot && dot > name && !memchr(dot, '/', length - (size_t)(dot - name)) &&
+                  (!extension || strcasecmp(dot, extension) == 0);
+    return is_cut ? (size_t)(dot - name) : length;
 }
 
 static bool is_same_node(const char *a, const char *b, mode_t type)
@@ -79,8 +56,10 @@ int refuse_overwriting(const Job *job, const TesseraScene *scene)
 {
     const struct {
         const char *option, *path;
-    } extras[] = {
-        {"--stats", job->stats}, {"--clamp-report", job->clamp_report}, {"--write-samples", job->options.sample_file}};
+    } extras[] = {{"--stats", job->stats},
+                  {"--clamp-report", job->clamp_report},
+                  {"--write-samples", job->options.sample_file},
+                  {"--checkpoint", job->options.checkpoint}};
     for (size_t i = 0; i < job->output_count; ++i) {
         if (is_read_by(scene, job->outputs[i]))
             return refuse_usage(job->command, "the picture would overwrite %s, which the scene reads", job->outputs[i]);
@@ -104,6 +83,62 @@ int refuse_overwriting(const Job *job, const TesseraScene *scene)
     return TESSERA_OK;
 }
 
+int check_job_outputs(const Job *job, const TesseraScene *scene)
+{
+    int clash = refuse_overwriting(job, scene);
+    if (clash != TESSERA_OK)
+        return clash;
+    bool has_layers = job->options.sample_file != NULL;
+    for (size_t i = 0; i < job->output_count; ++i)
+        has_layers |= stem_length(job->outputs[i], strlen(job->outputs[i]), ".exr") < strlen(job->outputs[i]);
+    if (job->options.passes && job->output_count && !has_layers)
+        return refuse_usage(job->command, "--passes needs an .exr output to hold them");
+    TesseraError error;
+    TesseraStatus status = job->stats ? tessera_check_stats_path(job->stats, &error) : TESSERA_OK;
+    if (job->clamp_report && status == TESSERA_OK)
+        status = tessera_check_picture_path(job->clamp_report, TESSERA_FORMAT_DEPTH, &error);
+    if (status == TESSERA_OK)
+        status = tessera_check_outputs(scene, &job->options, job->outputs, job->output_count, job->depth, &error);
+    return report(status, &error);
+}
+
+bool has_all_outputs(const Job *job)
+{
+    struct stat facts;
+    bool has_all = job->output_count > 0;
+    for (size_t i = 0; i <= job->output_count; ++i) {
+        const char *path = i < job->output_count ? job->outputs[i] : job->options.sample_file;
+        has_all &= !path || (stat(path, &facts) == 0 && S_ISREG(facts.st_mode) && facts.st_size > 0);
+    }
+    return has_all;
+}
+
+static void name_unfinished(const char *output, char name[PATH_MAX])
+{
+    size_t stem = stem_length(output, strlen(output), NULL);
+    snprintf(name, PATH_MAX, "%.*s.unfinished%s", (int)stem, output, output + stem);
+}
+
+void save_unfinished(const Job *job, const TesseraPicture *picture)
+{
+    for (size_t i = 0; i < job->output_count; ++i) {
+        TesseraError error;
+        char name[PATH_MAX];
+        name_unfinished(job->outputs[i], name);
+        if (report(tessera_save_picture(picture, name, job->depth, &error), &error) == TESSERA_OK && !job->is_quiet)
+            fprintf(stderr, "The picture so far is in '%s'\n", name);
+    }
+}
+
+void remove_unfinished(const Job *job)
+{
+    for (size_t i = 0; i < job->output_count; ++i) {
+        char name[PATH_MAX];
+        name_unfinished(job->outputs[i], name);
+        unlink(name);
+    }
+}
+
 static int save_samples(const Job *job, const TesseraPicture *picture)
 {
     TesseraError error;
@@ -119,7 +154,7 @@ int save_job(const Job *job, const TesseraPicture *picture, double start)
 {
     TesseraError error;
     int status = TESSERA_OK;
-    is_saving = true;
+    defer_interruptions();
     for (size_t i = 0; i < job->output_count; ++i) {
         int saved = report(tessera_save_picture(picture, job->outputs[i], job->depth, &error), &error);
         if (saved == TESSERA_OK && !job->is_quiet)

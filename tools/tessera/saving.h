@@ -4,16 +4,23 @@
 
 #include "arguments.h"
 
-void catch_interruptions(void);
-// Ends the program if it was interrupted while it saved the last one.
-void begin_next_frame(void);
+// The length of a name without `extension`, or without any extension if that is NULL.
+size_t stem_length(const char *name, size_t length, const char *extension);
 
 // Whether it is one of the scene's images.
 bool is_read_by(const TesseraScene *scene, const char *path);
 
-// These two say what is wrong, if anything, and return the exit status. `scene` may be NULL. `start` is when the job
+// These three say what is wrong, if anything, and return the exit status. `scene` may be NULL. `start` is when the job
 // began.
 int refuse_overwriting(const Job *job, const TesseraScene *scene);
+int check_job_outputs(const Job *job, const TesseraScene *scene);
 int save_job(const Job *job, const TesseraPicture *picture, double start);
+
+// Whether its pictures and its samples are there, and not empty.
+bool has_all_outputs(const Job *job);
+
+// Beside each output, with .unfinished before the extension.
+void save_unfinished(const Job *job, const TesseraPicture *picture);
+void remove_unfinished(const Job *job);
 
 #endif

@@ -81,7 +81,9 @@ int view_command(int count, char **arguments)
         print_options(&job);
         return TESSERA_OK;
     }
-    if (status == TESSERA_OK && (has_several_frames(&job) || job.clamp_report || job.options.sample_file))
-        return refuse_usage("view", "view shows one frame, and writes no clamp report or samples: render does");
+    if (status == TESSERA_OK && (has_several_frames(&job) || job.clamp_report || job.options.sample_file ||
+                                 job.options.checkpoint || job.options.parts || job.options.sample_range[1]))
+        return refuse_usage(
+            "view", "view shows one whole frame, and writes no clamp report, samples or checkpoint: render does");
     return status ? status : for_each_frame(&job, view_frame, NULL);
 }

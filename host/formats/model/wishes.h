@@ -13,7 +13,7 @@ typedef struct {
     bool is_in_sequence;         // so the framing must hold for all of the animation
     int up_axis;                 // from 1; 0 takes the format's
     uint32_t width, height;      // of the image; 0 takes the scene's
-    const struct Scene *earlier; // a reading of the same scene, whose unchanged images need no decoding; or NULL
+    const struct Scene *earlier; // one whose unchanged images and grids need no decoding; or NULL
 } ModelWishes;
 
 #endif

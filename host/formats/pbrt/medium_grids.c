@@ -167,6 +167,25 @@ static SceneField make_ball_density(Parser *parser, const Metaballs *balls)
     return field;
 }
 
+// An earlier scene's grids serve if the file has not changed.
+static void fetch_grids(const Scene *earlier, const VolumeFile *file, const FileGrid *grid, Voxels grids[3],
+                        Error *error)
+{
+    Digest source = {0};
+    FileStamp stamp = stamp_file(file->path);
+    add_to_digest(&source, file->path, strlen(file->path));
+    add_to_digest(&source, &stamp, sizeof stamp);
+    add_to_digest(&source, grid->name, strlen(grid->name));
+    uint32_t copied = 0;
+    for (size_t i = 0; earlier && i < earlier->grids.count && copied < grid->components; ++i)
+        if (memcmp(&earlier->grids.items[i].source, &source, sizeof source) == 0)
+            copy_voxels(earlier->grids.items + i, grids + copied++, error);
+    if (!copied)
+        read_file_grid(file, grid, grids, error);
+    for (uint32_t k = 0; k < grid->components; ++k)
+        grids[k].source = source;
+}
+
 // All media that name the file share its grids.
 static SceneField find_file_field(Parser *parser, const VolumeFile *file, const char *name)
 {
@@ -174,7 +193,7 @@ static SceneField find_file_field(Parser *parser, const VolumeFile *file, const 
     if (grid && !grid->field.grids[0]) {
         Voxels grids[3] = {0};
         Error cause = {0};
-        read_file_grid(file, grid, grids, &cause);
+        fetch_grids(parser->importer.wishes->earlier, file, grid, grids, &cause);
         grid->field = keep_grids(parser, grids, grid->components, &cause);
         if (cause.status != STATUS_OK)
             forward_error_about(parser->error, &cause, parser->place, "%s, grid \"%s\"", file->path, name);

@@ -231,14 +231,12 @@ static void free_parser(Parser *parser)
     pool_free(&parser->scratch);
 }
 
-bool read_pbrt_with(const char *path, const ModelWishes *wishes, Scene *scene, Warnings *warnings, Error *error)
+// The text is freed before the assets are loaded, if it `is_own`.
+static bool read_text(const char *path, Bytes text, bool is_own, const ModelWishes *wishes, Scene *scene,
+                      Warnings *warnings, Error *error)
 {
-    *scene = empty_scene();
     const char *shown = strcmp(path, "-") == 0 ? "<stdin>" : path;
     const char *name = pool_text(&scene->texts, shown, strlen(shown), error);
-    Bytes text;
-    if (!name || !read_file(path, &text, error))
-        return false;
     Parser parser = {.scene = scene,
                      .warnings = warnings,
                      .error = error,
@@ -253,10 +251,27 @@ bool read_pbrt_with(const char *path, const ModelWishes *wishes, Scene *scene, W
     parser.is_v3 = ends_with_world_end(text); // unless its Film says otherwise
     read_identity(&parser);
     add_default_material(&parser);
-    read_directives(&parser, name, text);
-    free(text.bytes);
-    bool done = check_ending(&parser) && place_carriers(&parser) && resolve_shader_strings(&parser) &&
+    if (name)
+        read_directives(&parser, name, text);
+    if (is_own)
+        free(text.bytes);
+    bool done = name && check_ending(&parser) && place_carriers(&parser) && resolve_shader_strings(&parser) &&
                 finish_imports(&parser.importer);
     free_parser(&parser);
     return done && load_assets(scene, wishes->earlier, warnings, error) && finish_scene(scene, warnings, error);
+}
+
+bool read_pbrt_with(const char *path, const ModelWishes *wishes, Scene *scene, Warnings *warnings, Error *error)
+{
+    *scene = empty_scene();
+    Bytes text;
+    return read_file(path, &text, error) && read_text(path, text, true, wishes, scene, warnings, error);
+}
+
+bool read_pbrt_text(const char *path, Bytes text, const ModelWishes *wishes, Scene *scene, Warnings *warnings,
+                    Error *error)
+{
+    *scene = empty_scene();
+    note_text(text.bytes, text.size);
+    return read_text(path, text, false, wishes, scene, warnings, error);
 }
