@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from batch import measure_batch
 from bench import HEIGHT, HERE, SAMPLES, WIDTH, Bench, cycles_renderer, read_image, tessera_renderer
 from cloud import measure_cloud
 from dicing import measure_cache, measure_dicing, measure_grid_rays, measure_huge
@@ -78,7 +79,7 @@ def main() -> int:
               "grid-rays": measure_grid_rays, "cache": measure_cache, "hair": measure_hair, "motion": measure_motion,
               "film": measure_film, "micropoly": measure_micropoly, "pbrmicropoly": measure_pbrmicropoly,
               "fur": measure_fur, "cloud": measure_cloud, "loading": measure_loading, "growth": measure_growth,
-              "preview": measure_preview}
+              "preview": measure_preview, "batch": measure_batch}
     parts = [*others, *TWINS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of: {' '.join(parts)} (default: all)")

@@ -17,7 +17,7 @@ endif()
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 add_library(tessera_testing STATIC support/testing.c support/pictures.c support/media.c)
 target_link_libraries(tessera_testing PUBLIC tessera_rig PkgConfig::CMOCKA)
-target_sources(tessera_testing PRIVATE support/loading.c support/mutation.c)
+target_sources(tessera_testing PRIVATE support/loading.c support/mutation.c support/jobs.c)
 
 # cmocka hands every test a state, which these have no use for. Scenes are joined from pieces of text.
 add_compile_options(-Wno-unused-parameter $<$<C_COMPILER_ID:Clang>:-Wno-string-concatenation>)
@@ -46,5 +46,22 @@ if(TARGET tessera_window)
   add_test(NAME test_preview COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/test_preview" $<TARGET_FILE:tessera>
     $<TARGET_FILE:mock_oidn2>)
 endif()
+add_library(failing_device MODULE support/failing_device.c)
+target_link_libraries(failing_device PRIVATE ${CMAKE_DL_LIBS})
+add_test(NAME test_batch COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/test_batch" $<TARGET_FILE:tessera>
+  $<TARGET_FILE:mock_oidn2> $<TARGET_FILE:failing_device>)
+find_program(SLURMCTLD slurmctld PATHS /usr/sbin)
+if(SLURMCTLD)
+  add_test(NAME test_slurm COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/test_slurm" $<TARGET_FILE:tessera>)
+else()
+  message(STATUS "Slurm is not installed, so test_slurm is left out")
+endif()
+# A sanitized library cannot serve a plain program.
+if(NOT TESSERA_SANITIZE)
+  add_test(NAME test_install COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/test_install" $<TARGET_FILE:tessera>)
+endif()
+add_library(example OBJECT ../examples/lit_floor.c)
+target_link_libraries(example PRIVATE tessera_shared)
+
 get_property(all_tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${all_tests} PROPERTIES TIMEOUT 600)

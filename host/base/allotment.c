@@ -60,6 +60,8 @@ static double least_of_groups(const char *controller, GroupLimit *limit_of)
     return limit;
 }
 
+bool is_slurm_job(void) { return environment_variable("SLURM_JOB_ID"); }
+
 size_t allotted_memory(void)
 {
     double bytes = least_of_groups("memory", memory_of_group);
@@ -83,7 +85,7 @@ uint32_t allotted_cores(void)
 GpuAllotment allotted_gpus(void)
 {
     const char *count = environment_variable("SLURM_GPUS_ON_NODE");
-    if (!environment_variable("SLURM_JOB_ID"))
+    if (!is_slurm_job())
         return GPUS_UNSCHEDULED;
     return environment_variable("SLURM_JOB_GPUS") || environment_variable("SLURM_STEP_GPUS") ||
                    (count && strtol(count, NULL, 10) > 0)

@@ -2,8 +2,11 @@
 #ifndef TESSERA_BASE_ALLOTMENT_H
 #define TESSERA_BASE_ALLOTMENT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+bool is_slurm_job(void);
 
 // The least that its control groups allow, or SIZE_MAX.
 size_t allotted_memory(void);

@@ -46,7 +46,8 @@ static size_t memory_limit(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, find_system_limit);
-    return lowered_by(RLIMIT_RSS, system_limit);
+    // Slurm sets that limit, which Linux does not enforce, to 1 MB on nodes whose memory it was not told.
+    return is_slurm_job() ? system_limit : lowered_by(RLIMIT_RSS, system_limit);
 }
 
 typedef struct {

@@ -9,7 +9,9 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { HUGE_PAGE = 2 << 20, WORKER_STACK = 64 << 20 };
 
@@ -115,15 +117,29 @@ bool run_with_ticks(void (*work)(void *, size_t), size_t count, void (*tick)(voi
     return started == count;
 }
 
-char *cache_folder(void)
+char *cache_folder(const char *variable, const char *name)
 {
     Error ignored = {0};
-    const char *own = getenv("TESSERA_CACHE"), *shared = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    const char *own = getenv(variable), *shared = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
     if (own && *own)
         return format_text(&ignored, "%s", own);
     if (shared && *shared == '/')
-        return format_text(&ignored, "%s/tessera", shared);
-    return home && *home ? format_text(&ignored, "%s/.cache/tessera", home) : NULL;
+        return format_text(&ignored, "%s/%s", shared, name);
+    return home && *home ? format_text(&ignored, "%s/.cache/%s", home, name) : NULL;
+}
+
+char *private_temporary_folder(void)
+{
+    const char *base = getenv("TMPDIR");
+    char *folder = format_text(&(Error){0}, "%s/tessera-%u", base && *base ? base : "/tmp", (unsigned)geteuid());
+    struct stat facts;
+    if (folder)
+        mkdir(folder, 0700);
+    if (folder && lstat(folder, &facts) == 0 && facts.st_uid == geteuid() && S_ISDIR(facts.st_mode) &&
+        !(facts.st_mode & 077))
+        return folder;
+    free(folder);
+    return NULL;
 }
 
 void suggest_to_drivers(const char *name, const char *value) { setenv(name, value, 0); }

@@ -25,8 +25,11 @@ void free_pages(Pages *pages);
 // Runs `work` on `count` other threads, each with its index, and calls `tick` about ten times a second until they end.
 bool run_with_ticks(void (*work)(void *, size_t), size_t count, void (*tick)(void *), void *context, Error *error);
 
-// TESSERA_CACHE, else the XDG cache folder's "tessera", else NULL. Release it with free.
-char *cache_folder(void);
+// The variable's value, else `name` in the XDG cache folder, else NULL. Release it with free.
+char *cache_folder(const char *variable, const char *name);
+
+// One that no other user can change, or NULL. It outlives the process. Release it with free.
+char *private_temporary_folder(void);
 
 // Sets an environment variable, unless the user has.
 void suggest_to_drivers(const char *name, const char *value);

@@ -1,11 +1,13 @@
 #include "device/catalogue.h"
 
 #include "base/allotment.h"
+#include "base/file.h"
 #include "base/system.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include <threads.h>
 
 enum { MAX_PLATFORMS = 32, MAX_PLATFORM_DEVICES = 64 };
 
@@ -42,11 +44,32 @@ static bool can_run_kernels(cl_device_id id)
     return is_available && has_compiler;
 }
 
+static bool can_write_in(const char *folder)
+{
+    char *path = folder ? format_text(&(Error){0}, "%s/trial", folder) : NULL;
+    bool can = path && make_folders(folder) && check_writable(path, &(Error){0});
+    free(path);
+    return can;
+}
+
+static void prepare_pocl(void)
+{
+    // Else it compiles each kernel a second time at its first launch, past the cache, and gains nothing.
+    suggest_to_drivers("POCL_WORK_GROUP_SPECIALIZATION", "0");
+    // It offers no device unless it can write to its own cache.
+    char *usual = cache_folder("POCL_CACHE_DIR", "pocl"),
+         *other = can_write_in(usual) ? NULL : private_temporary_folder();
+    if (other)
+        suggest_to_drivers("POCL_CACHE_DIR", other);
+    free(usual);
+    free(other);
+}
+
 bool list_devices(DeviceList *list, Error *error)
 {
     *list = (DeviceList){0};
-    // Else PoCL compiles each kernel a second time at its first launch, past the cache, and gains nothing.
-    suggest_to_drivers("POCL_WORK_GROUP_SPECIALIZATION", "0");
+    static once_flag once = ONCE_FLAG_INIT;
+    call_once(&once, prepare_pocl);
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint platform_count = 0;
     if (clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count) != CL_SUCCESS)

@@ -15,7 +15,7 @@ typedef XXH64_hash_t Checksum;
 static char *cache_path(const DeviceFacts *facts, const char *source, const char *options)
 {
     Error ignored = {0};
-    char *folder = cache_folder(), *path = NULL;
+    char *folder = cache_folder("TESSERA_CACHE", "tessera"), *path = NULL;
     char *key = format_text(&ignored, "%s\n%s\n%s\n%s\n%s\n%s", facts->platform, facts->name, facts->version,
                             facts->driver, options, source);
     if (folder && key) {

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 
 // A pace that was measured on the sky says little about the rest, so tasks grow by no more than this.
-static const double MOST_GROWTH = 4, LEAST_SECONDS = 0.02;
+static const double MOST_GROWTH = 4, LEAST_SECONDS = 0.02, TELLING_SECONDS = 0.05;
 
 bool start_film_bands(FilmBands *bands, uint32_t width, uint32_t rows, uint32_t first_sample, Error *error)
 {
@@ -83,6 +83,14 @@ static uint32_t end_after(uint32_t first, double samples, uint32_t limit)
     return (uint32_t)least(groups * MAX_GROUP_SAMPLES, limit);
 }
 
+// A slow device would hold back a band that it cannot bring to the level, or end after all the others. A short task
+// shows only its latency, not that it is slow.
+static bool is_too_slow(Paces paces, double band_work, double left)
+{
+    return paces.own > 0 && paces.own < paces.fastest / 2 && paces.last_work / paces.own > TELLING_SECONDS &&
+           band_work / paces.own > least(2 * paces.seconds, left / paces.others);
+}
+
 bool claim_task(FilmBands *bands, uint32_t goal, Paces paces, Task *task)
 {
     uint32_t band = bands->count, first = goal;
@@ -101,7 +109,7 @@ bool claim_task(FilmBands *bands, uint32_t goal, Paces paces, Task *task)
         bands->level = end_after(first, together * seconds / pixels, goal);
     *task = (Task){band, band + 1, first, end_after(first, budget / most(bands->sizes[band], 1), bands->level)};
     double work = task_work(bands, *task);
-    if (paces.own > 0 && paces.own < paces.fastest / 2 && work / paces.own > left / paces.others)
+    if (is_too_slow(paces, (double)bands->sizes[band] * (bands->level - first), left))
         return false;
     for (; task->end_band < bands->count && !bands->is_busy[task->end_band] && bands->taken[task->end_band] == first;
          ++task->end_band) {

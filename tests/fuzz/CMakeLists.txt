@@ -2,6 +2,7 @@
 file(GLOB fuzz_sources CONFIGURE_DEPENDS *.c)
 add_library(tessera_fuzzing OBJECT ../support/fuzzing.c ../support/mutation.c)
 target_include_directories(tessera_fuzzing PUBLIC ..)
+target_compile_definitions(tessera_fuzzing PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 target_compile_options(tessera_fuzzing PRIVATE -Wno-unused-parameter)
 target_link_libraries(tessera_fuzzing PUBLIC tessera_library tessera_internals)
 if(NOT TESSERA_FUZZ)

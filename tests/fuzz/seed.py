@@ -119,8 +119,8 @@ def fourier_seeds(_: Path) -> Seeds:
                + np.full(nodes * channels, 0.1, "<f4").tobytes())
 
 
-def sample_seeds(_: Path) -> Seeds:
-    yield from (path.read_bytes() for path in files("tests/samples/version-*.exr"))
+def stored(pattern: str) -> Callable[[Path], Seeds]:
+    return lambda _: (path.read_bytes() for path in files(f"tests/samples/{pattern}"))
 
 
 # Each target's seeds, and the sources whose words make its dictionary.
@@ -130,7 +130,9 @@ TARGETS: dict[str, tuple[Callable[[Path], Seeds], list[str]]] = {
     "image": (image_seeds, []),
     "nanovdb": (nanovdb_seeds, []),
     "ply": (ply_seeds, ["host/formats/ply*.c"]),
-    "samples": (sample_seeds, ["host/render/sample_format.c"]),
+    "part": (stored("part-*.exr"), ["host/render/part_format.c"]),
+    "checkpoint": (stored("*.checkpoint"), ["host/render/job.c"]),
+    "samples": (stored("version-*.exr"), ["host/render/sample_format.c"]),
     "scene": (scene_seeds, ["host/formats/pbrt/*.c"]),
     "shader": (shader_seeds, ["host/shading/*.c", "docs/shading-language.md"]),
 }

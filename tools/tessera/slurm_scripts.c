@@ -21,11 +21,13 @@ static const char SUPERVISION[] =
     "    fi\n"
     "    ;;\n";
 
-static void print_start(FILE *script, const Submission *submission)
+static void print_start(FILE *script, const Submission *submission, const char *log)
 {
     fputs("#!/bin/sh\ncd", script);
     print_word(script, submission->place);
     fputs(" || exit 1\n", script);
+    if (submission->opens_logs)
+        fprintf(script, "exec >>\"%s/%s.log\" 2>&1\n", submission->folder, log);
 }
 
 static void print_given(FILE *script, const Job *job, bool (*is_wanted)(const Job *, const GivenOption *))
@@ -82,7 +84,7 @@ static void print_part_options(FILE *script, const Submission *submission)
 void print_render_script(FILE *script, const Submission *submission, int64_t first_task, int64_t end_task)
 {
     const Job *job = submission->job;
-    print_start(script, submission);
+    print_start(script, submission, "render-${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID");
     fputs("case $SLURM_ARRAY_TASK_ID in\n", script);
     for (int64_t task = first_task; task < end_task; ++task) {
         fprintf(script, "%" PRId64 ")", task - first_task);
@@ -136,7 +138,7 @@ static int print_merge(Job *frame, void *context)
 
 int print_merge_script(FILE *script, const Submission *submission)
 {
-    print_start(script, submission);
+    print_start(script, submission, "merge-$SLURM_JOB_ID");
     fputs("status=0\n", script);
     int status = for_each_frame(submission->job, print_merge, &(Merging){script, submission});
     fputs("exit \"$status\"\n", script);

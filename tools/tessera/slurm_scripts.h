@@ -12,7 +12,8 @@ typedef struct {
     const char *program, *place; // absolute paths: the second is where the job's names are relative to
     char folder[64];             // within that: for logs, checkpoints and parts
     const char *device;          // or NULL
-    int64_t frames, parts, tasks;
+    int64_t parts, tasks;
+    bool opens_logs; // the scripts do, because Slurm would take a % or a backslash in the place for its own
 } Submission;
 
 void print_render_script(FILE *script, const Submission *submission, int64_t first_task, int64_t end_task);

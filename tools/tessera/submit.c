@@ -80,7 +80,10 @@ static int check_submission(const Job *job)
 static void print_sbatch(FILE *out, const Submission *submission, const char *kind)
 {
     fprintf(out, "id=$(sbatch --parsable --job-name=tessera-%s --open-mode=append", kind);
-    fprintf(out, " --output=%s/%s-%s.log", submission->folder, kind, strcmp(kind, "merge") == 0 ? "%j" : "%A_%a");
+    if (submission->opens_logs)
+        fputs(" --output=/dev/null", out);
+    else
+        fprintf(out, " --output=%s/%s-%s.log", submission->folder, kind, strcmp(kind, "merge") == 0 ? "%j" : "%A_%a");
 }
 
 // Without a request Slurm gives a task one core, and no GPU.
@@ -179,16 +182,14 @@ static const char *choose_device(const Job *job)
 
 static int submit(const Job *job)
 {
-    char *program = realpath("/proc/self/exe", NULL), *place = get_current_dir_name();
-    int64_t frames = count_frames(job);
-    Submission submission = {job,
-                             program,
-                             place,
-                             "",
-                             choose_device(job),
-                             frames,
-                             job->parts,
-                             (frames + job->chunk - 1) / job->chunk * job->parts};
+    char *program = realpath("/proc/self/exe", NULL), *place = realpath(".", NULL);
+    Submission submission = {.job = job,
+                             .program = program,
+                             .place = place,
+                             .device = choose_device(job),
+                             .parts = job->parts,
+                             .tasks = (count_frames(job) + job->chunk - 1) / job->chunk * job->parts,
+                             .opens_logs = place && strpbrk(place, "%\\")};
     struct tm now;
     size_t length = strftime(submission.folder, sizeof submission.folder, "tessera-%Y%m%d-%H%M%S",
                              localtime_r(&(time_t){time(NULL)}, &now));
