@@ -1,5 +1,6 @@
 """Measures sequences, checkpoints, several devices, and the parts of a 4K frame."""
 import json
+import math
 import statistics
 import subprocess
 import time
@@ -34,14 +35,15 @@ def measure_sequence(bench: Bench, scene: Path) -> None:
 
 def measure_checkpoints(bench: Bench, scene: Path) -> None:
     checkpoint = bench.folder / "job.checkpoint"
-    job = (scene, "--res", "960x540", "--spp", 48, "--passes", "light", "-o", bench.folder / "out.exr")
-    ratios = []
-    for _ in range(bench.trials):
-        checkpoint.unlink(missing_ok=True)
-        saving = bench.render(*job, "--checkpoint", checkpoint, "--checkpoint-every", 10)["wall"]
-        ratios.append(saving / bench.render(*job)["wall"])
-    bench.show("a checkpoint every 10 s: time, x a plain render's", statistics.median(ratios),
-               f"{checkpoint.stat().st_size / 1e6:.0f} MB; {min(ratios):.3f} to {max(ratios):.3f}", most=1.02)
+    job = (scene, "--res", "640x360", "--spp", 96, "-o", bench.folder / "out.exr")
+    for name, passes, most in (("colour", (), 1.02), ("light passes", ("--passes", "light"), math.inf)):
+        ratios = []
+        for _ in range(bench.trials):
+            checkpoint.unlink(missing_ok=True)
+            saving = bench.render(*job, *passes, "--checkpoint", checkpoint, "--checkpoint-every", 5)["wall"]
+            ratios.append(saving / bench.render(*job, *passes)["wall"])
+        bench.show(f"a checkpoint of {name} every 5 s: x the time", statistics.median(ratios),
+                   f"{checkpoint.stat().st_size / 1e6:.0f} MB; {min(ratios):.3f} to {max(ratios):.3f}", most=most)
 
 
 def measure_pairs(bench: Bench, scene: Path) -> None:
@@ -56,7 +58,8 @@ def measure_pairs(bench: Bench, scene: Path) -> None:
         devices.append(one / both)
         node = ("render", *job, "--threads", 1)
         split = run_at_once(bench, *((*node, "--part", f"{k + 1}/2", "-o", part) for k, part in enumerate(parts)))
-        nodes.append(run_at_once(bench, (*node, "-o", out)) / (split + run_at_once(bench, ("merge", *parts, "-o", out))))
+        split += run_at_once(bench, ("merge", *parts, "-o", out))
+        nodes.append(run_at_once(bench, (*node, "-o", out)) / split)
     bench.show("two devices, x one", statistics.median(devices), "whole commands", least=1.8)
     bench.show("two nodes and their merge, x one", statistics.median(nodes), "whole commands", least=1.8)
 

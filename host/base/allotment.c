@@ -68,12 +68,13 @@ size_t allotted_memory(void)
     return bytes < (double)SIZE_MAX ? (size_t)bytes : SIZE_MAX;
 }
 
+uint32_t machine_cores(void) { return (uint32_t)sysconf(_SC_NPROCESSORS_ONLN); }
+
 uint32_t allotted_cores(void)
 {
     static const char *const variables[] = {"SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"};
     cpu_set_t set;
-    double cores =
-        sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : (double)sysconf(_SC_NPROCESSORS_ONLN);
+    double cores = sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : (double)machine_cores();
     for (size_t k = 0; k < sizeof variables / sizeof *variables; ++k) {
         const char *text = environment_variable(variables[k]);
         double count = text ? (double)strtol(text, NULL, 10) : 0;

@@ -11,6 +11,7 @@ bool is_slurm_job(void);
 // The least that its control groups allow, or SIZE_MAX.
 size_t allotted_memory(void);
 
+uint32_t machine_cores(void);
 // The least that its affinity, its control groups and Slurm allow.
 uint32_t allotted_cores(void);
 

@@ -56,6 +56,13 @@ static void prepare_pocl(void)
 {
     // Else it compiles each kernel a second time at its first launch, past the cache, and gains nothing.
     suggest_to_drivers("POCL_WORK_GROUP_SPECIALIZATION", "0");
+    // It would start a thread for each core of the machine. Versions 3 and 4 have different names for that.
+    char cores[16];
+    snprintf(cores, sizeof cores, "%u", allotted_cores());
+    if (allotted_cores() < machine_cores()) {
+        suggest_to_drivers("POCL_MAX_PTHREAD_COUNT", cores);
+        suggest_to_drivers("POCL_CPU_MAX_CU_COUNT", cores);
+    }
     // It offers no device unless it can write to its own cache.
     char *usual = cache_folder("POCL_CACHE_DIR", "pocl"),
          *other = can_write_in(usual) ? NULL : private_temporary_folder();

@@ -5,6 +5,8 @@
 
 // A pace that was measured on the sky says little about the rest, so tasks grow by no more than this.
 static const double MOST_GROWTH = 4, LEAST_SECONDS = 0.02, TELLING_SECONDS = 0.05;
+// With this many, the trip of a pixel's sums to the device and back costs next to nothing.
+enum { LONG_TASK_SAMPLES = 128 };
 
 bool start_film_bands(FilmBands *bands, uint32_t width, uint32_t rows, uint32_t first_sample, Error *error)
 {
@@ -106,7 +108,8 @@ bool claim_task(FilmBands *bands, uint32_t goal, Paces paces, Task *task)
     double budget = least(paces.own * seconds, MOST_GROWTH * paces.last_work);
     double pixels = most((double)task_pixels(bands, (Task){0, bands->count, 0, 0}), 1);
     if (first >= bands->level || bands->level > goal)
-        bands->level = end_after(first, together * seconds / pixels, goal);
+        bands->level = end_after(
+            first, most(together * seconds / pixels, paces.is_alone ? least(first, LONG_TASK_SAMPLES) : 0), goal);
     *task = (Task){band, band + 1, first, end_after(first, budget / most(bands->sizes[band], 1), bands->level)};
     double work = task_work(bands, *task);
     if (is_too_slow(paces, (double)bands->sizes[band] * (bands->level - first), left))

@@ -16,7 +16,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         memcpy(file, bytes, size);
         memcpy(file + size, &(uint64_t){XXH3_64bits(bytes, size)}, sizeof(uint64_t));
         Checkpoint checkpoint;
-        insist_on_verdict(open_checkpoint(save_input(file, size + sizeof(uint64_t)), 1, job, &checkpoint, &error), &error);
+        insist_on_verdict(open_checkpoint(save_input(file, size + sizeof(uint64_t)), 1, job, &checkpoint, &error),
+                          &error);
         close_checkpoint(&checkpoint);
     }
     free(file);

@@ -449,7 +449,7 @@ static Option option_in(const char *word)
     while (option < OPTION_COUNT && !(strncmp(word, "--", 2) == 0 && strlen(OPTIONS[option].name) + 2 == length &&
                                       strncmp(word + 2, OPTIONS[option].name, length - 2) == 0))
         ++option;
-    return strcmp(word, "-o") == 0 ? OUTPUT : strcmp(word, "-h") == 0 ? HELP : (Option)option;
+    return strncmp(word, "-o", 2) == 0 ? OUTPUT : strcmp(word, "-h") == 0 ? HELP : (Option)option;
 }
 
 // Returns the count of the words that are left. After the scene, a word that follows one of sbatch's options is its
@@ -470,7 +470,8 @@ static int take_sbatch_words(int count, char **arguments, Job *job)
         } else {
             has_scene |= !is_option;
             arguments[kept++] = word;
-            if (is_option && OPTIONS[option].value && !strchr(word, '=') && i + 1 < count)
+            bool has_value = is_option && (word[1] == '-' ? strchr(word, '=') != NULL : word[2] != '\0');
+            if (is_option && OPTIONS[option].value && !has_value && i + 1 < count)
                 arguments[kept++] = arguments[++i];
         }
         may_be_value = is_option && option == OPTION_COUNT && !strchr(word, '=');

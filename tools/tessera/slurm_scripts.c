@@ -90,7 +90,7 @@ void print_render_script(FILE *script, const Submission *submission, int64_t fir
         fprintf(script, "%" PRId64 ")", task - first_task);
         print_task(script, submission, task);
     }
-    fputs("esac\ncommand", script);
+    fputs("esac\nexec", script);
     print_word(script, submission->program);
     fputs(" render \"$@\"", script);
     print_given(script, job, is_for_render);

@@ -64,8 +64,9 @@ static int check_submission(const Job *job)
         return refuse_usage("submit", "a job on a cluster has no window and no standard input");
     if (options->parts || options->sample_range[1])
         return refuse_usage("submit", "submit splits frames itself: use --parts N");
-    if (job->parts > 1 && job->output_count == 0)
-        return refuse_usage("submit", "--parts needs an output for the merge: name it with -o");
+    // No task could tell that another's scene names the same file.
+    if ((job->parts > 1 || has_several_frames(job)) && job->output_count == 0)
+        return refuse_usage("submit", "a job of several frames or parts needs its output named with -o");
     if (job->parts > 1 && (options->checkpoint || options->sample_file || job->clamp_report || job->skips_existing))
         return refuse_usage("submit",
                             "--parts takes no --checkpoint, --write-samples, --clamp-report or --skip-existing");
