@@ -48,15 +48,15 @@ def measure_checkpoints(bench: Bench, scene: Path) -> None:
 
 def measure_pairs(bench: Bench, scene: Path) -> None:
     """Each of PoCL's basic devices is one core. A node is a process with one thread."""
-    job = (scene, "--res", "320x240", "--spp", 96)
+    job = ("--res", "320x240", "--spp", 96)
     two = {"POCL_DEVICES": "basic basic", "OCL_ICD_VENDORS": "pocl.icd"}
     out, parts = bench.folder / "out.exr", [bench.folder / f"part{k}.exr" for k in (1, 2)]
     bench.render(scene, "--res", "8x8", "--device", "all", "-o", out, **two)
     devices, nodes = [], []
     for _ in range(bench.trials):
-        one, both = (bench.render(*job, "--device", device, "-o", out, **two)["wall"] for device in ("0", "all"))
+        one, both = (bench.render(scene, *job, "--device", wish, "-o", out, **two)["wall"] for wish in ("0", "all"))
         devices.append(one / both)
-        node = ("render", *job, "--threads", 1)
+        node = ("render", scene, *job, "--threads", 1)
         split = run_at_once(bench, *((*node, "--part", f"{k + 1}/2", "-o", part) for k, part in enumerate(parts)))
         split += run_at_once(bench, ("merge", *parts, "-o", out))
         nodes.append(run_at_once(bench, (*node, "-o", out)) / split)

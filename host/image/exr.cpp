@@ -156,7 +156,7 @@ void decode_layers(const char *bytes, size_t size, const ExrLayers &layers, floa
 {
     MemorySource stream(bytes, size);
     const Imf::Header header = read_vetted_header(stream, size);
-    const Imath::Box2i window = header.dataWindow();
+    const Imath::Box2i &window = header.dataWindow();
     ExrFacts facts{};
     facts.width = int64_t{window.max.x} - window.min.x + 1;
     facts.height = int64_t{window.max.y} - window.min.y + 1;
