@@ -1,8 +1,10 @@
 // The plumbing around Open Image Denoise, against support/mock_oidn.c.
+#include "base/allotment.h"
 #include "image/denoise.h"
 #include "support/pictures.h"
 #include "support/rig.h"
 
+#include <omp.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -68,7 +70,9 @@ static void each_version_gets_the_colour_the_guides_and_the_threads(void **state
         TesseraPicture *picture = render(options);
         assert_near(value(picture, "R", COVERED), 0.65, 1e-3, "the colour");
         assert_near(value(picture, "G", COVERED), 0.4, 1e-3, "the albedo");
-        assert_near(value(picture, "B", COVERED), 10.0 * (double)threads - 1, 1e-3, "the normal and the threads");
+        assert_near(value(picture, "B", COVERED),
+                    10.0 * (double)(threads ? threads : smaller(allotted_cores(), (size_t)omp_get_max_threads())) - 1,
+                    1e-3, "the normal and the threads");
         assert_near(value(picture, "noisy.R", COVERED), 0.8, 1e-3, "the noisy colour");
         assert_near(value(picture, "noisy.B", COVERED), 0.2, 1e-3, "the noisy colour");
         assert_true(isnan(value(picture, "albedo.R", 0)) && isnan(value(picture, "normal.Z", 0)));

@@ -187,9 +187,13 @@ static void passes_hold_the_first_hit(void **state)
 // The lamp's light overflows a float.
 static void bad_samples_leave_no_stain(void **state)
 {
-    Shot shot = shoot(
-        ORTHO SUN BLOCK(GLOW "\"rgb L\" [3e38 3e38 3e38] \"float scale\" 3e38 Translate 0 0 9 " SQUARE) SQUARE, 16);
-    assert_true(mean_of(shot).x <= 0.5001);
+    // The ceiling is behind the camera, and lets the sun through.
+    save_text("hot.vfl", "surface hot(float root = 1) { Ce = root * root; }");
+    const char *scene =
+        ORTHO SUN BLOCK("Material \"vex\" \"string filename\" \"hot.vfl\" \"float root\" %g "
+                        "Translate 0 0 -9 Shape \"disk\" \"float radius\" 9 \"string invisible\" \"shadow\" ") SQUARE;
+    assert_true(mean_of(shoot(text(scene, 1.0), 16)).x > 0.6);
+    assert_true(mean_of(shoot(text(scene, 3e38), 16)).x <= 0.5001);
     assert_near(mean_of(shoot(ORTHO SUN "Shape \"trianglemesh\" \"point3 P\" [-9 -9 0 9 -9 0 0 9 0] \"normal N\" [0 0 "
                                         "0 0 0 0 0 0 0] \"point2 uv\" [0 0 0 0 0 0]",
                               4))
