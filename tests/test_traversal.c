@@ -283,11 +283,12 @@ static void the_bvh_does_not_depend_on_the_threads(void **state)
                    .visible_to = RAY_ALL,
                    .alpha = scalar_input(1)};
     assert_true(APPEND(scene.shapes, shape, &error) && APPEND(scene.materials, (SceneMaterial){0}, &error));
+    Device unopened = {.facts = {.memory_bytes = 1ULL << 34, .max_buffer_bytes = 1ULL << 32}};
     DeviceScene packed[2];
     int threads = omp_get_max_threads();
     for (int k = 0; k < 2; ++k) {
         omp_set_num_threads(1 + 4 * k);
-        assert_true(pack_scene(&scene, &scene.settings, NULL, CPU_PROFILE, (Progress){0}, packed + k, &error));
+        assert_true(pack_scene(&scene, &scene.settings, &unopened, CPU_PROFILE, (Progress){0}, packed + k, &error));
     }
     omp_set_num_threads(threads);
     assert_int_equal(packed[0].heap.size, packed[1].heap.size);

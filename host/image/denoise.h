@@ -9,7 +9,7 @@
 
 typedef struct {
     bool drops_albedo, drops_normal; // from the picture, once they have served
-    int threads;                     // 0 is all
+    int threads;
     // Called on the caller's thread, and may be NULL. Returns whether to go on.
     bool (*on_progress)(const void *user, double share_done);
     const void *user;

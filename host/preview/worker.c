@@ -4,6 +4,7 @@
 #include "preview/staging.h"
 #include "render/watcher.h"
 
+#include <omp.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -157,7 +158,7 @@ static bool post_picture(Worker *worker, Picture *picture, const RenderFigures *
     posed.camera = worker->camera;
     proof.picture->picture = *picture;
     record_figures(worker->scene, &worker->settings, &worker->device, worker->profile, figures, proof.picture);
-    Denoising how = {.threads = (int)worker->options->threads, .on_progress = goes_on_denoising, .user = worker};
+    Denoising how = {.threads = omp_get_max_threads(), .on_progress = goes_on_denoising, .user = worker};
     if (!finish_picture(&posed, &worker->settings, worker->options, proof.picture, error) ||
         (worker->wishes.denoises && !proof.is_draft && has_all_pixels(picture) &&
          !denoise_picture(&proof.picture->picture, how, error))) {
