@@ -50,6 +50,8 @@ add_library(failing_device MODULE support/failing_device.c)
 target_link_libraries(failing_device PRIVATE ${CMAKE_DL_LIBS})
 add_test(NAME test_batch COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/test_batch" $<TARGET_FILE:tessera>
   $<TARGET_FILE:mock_oidn2> $<TARGET_FILE:failing_device>)
+add_test(NAME test_bench COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/test_bench" $<TARGET_FILE:tessera>
+  $<TARGET_FILE:failing_device> $<$<BOOL:${TESSERA_SANITIZE}>:volume> COMMAND_EXPAND_LISTS)
 find_program(SLURMCTLD slurmctld PATHS /usr/sbin)
 if(SLURMCTLD)
   add_test(NAME test_slurm COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/test_slurm" $<TARGET_FILE:tessera>)
@@ -64,4 +66,4 @@ add_library(example OBJECT ../examples/lit_floor.c)
 target_link_libraries(example PRIVATE tessera_shared)
 
 get_property(all_tests DIRECTORY PROPERTY TESTS)
-set_tests_properties(${all_tests} PROPERTIES TIMEOUT 600)
+set_tests_properties(${all_tests} PROPERTIES TIMEOUT 1200)

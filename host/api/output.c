@@ -2,6 +2,8 @@
 
 #include "image/write.h"
 
+#include <string.h>
+
 _Static_assert((int)TESSERA_FLOAT == (int)DEPTH_FLOAT, "the same values");
 
 bool tessera_is_picture_name(const char *path) { return is_picture_name(path); }
@@ -88,6 +90,13 @@ TesseraStatus tessera_check_merge_outputs(const TesseraOptions *options, const c
     Error outcome = {0};
     if (check_paths(paths, count, (BitDepth)depth, &outcome))
         warn_of_unused_options(options, paths, count, (BitDepth)depth, &outcome);
+    return publish(&outcome, error);
+}
+
+TesseraStatus tessera_save_text(const char *text, const char *path, TesseraError *error)
+{
+    Error outcome = {0};
+    write_file(path, text, strlen(text), &outcome);
     return publish(&outcome, error);
 }
 

@@ -312,6 +312,9 @@ TesseraStatus tessera_check_stats_path(const char *path, TesseraError *error);
 TesseraStatus tessera_save_stats(const TesseraPicture *picture, double total_seconds, const char *path,
                                  TesseraError *error);
 
+// Any other file of a job, which appears whole or not at all as these do.
+TesseraStatus tessera_save_text(const char *text, const char *path, TesseraError *error);
+
 // What the keys of a preview ask of its caller. These are called on the caller's thread with the options' `user`, and
 // may be NULL. `on_save` puts what it has to say in `message`, whether or not it succeeds.
 typedef struct {

@@ -1,5 +1,5 @@
 // Preloaded, it makes devices fail as a lost GPU does. The first FAILING_DEVICES queues to make FAILING_LAUNCH launches
-// make no more.
+// make no more. With WRONG_FILM set, a device loses the red in a film's first rows.
 #include <CL/cl.h>
 
 #include <dlfcn.h>
@@ -45,4 +45,17 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
     return is_lost(command_queue) ? CL_OUT_OF_RESOURCES
                                   : real(command_queue, kernel, work_dim, global_work_offset, global_work_size,
                                          local_work_size, num_events_in_wait_list, event_wait_list, event);
+}
+
+cl_int clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read, size_t offset,
+                           size_t size, void *ptr, cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+                           cl_event *event)
+{
+    __typeof__(clEnqueueReadBuffer) *real = NULL;
+    memcpy((void *)&real, &(void *){dlsym(RTLD_NEXT, "clEnqueueReadBuffer")}, sizeof real);
+    cl_int code =
+        real(command_queue, buffer, blocking_read, offset, size, ptr, num_events_in_wait_list, event_wait_list, event);
+    for (size_t i = 0; getenv("WRONG_FILM") && size > 1 << 20 && i < size / 40 / sizeof(float); i += 5)
+        ((float *)ptr)[i] = 0;
+    return code;
 }

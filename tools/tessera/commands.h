@@ -10,6 +10,7 @@ int merge_command(int count, char **arguments);
 int submit_command(int count, char **arguments);
 int check_command(int count, char **arguments);
 int devices_command(int count, char **arguments);
+int bench_command(int count, char **arguments);
 
 // Prints the message of a failure. Returns `status`.
 int report(TesseraStatus status, const TesseraError *error);

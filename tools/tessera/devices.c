@@ -1,35 +1,35 @@
+#include "devices.h"
+
 #include "commands.h"
 
-#include <cJSON.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static bool add_device(cJSON *list, const TesseraDevice *device, size_t index)
+cJSON *describe_device(const TesseraDevice *device, size_t index)
 {
     cJSON *object = cJSON_CreateObject();
-    if (!cJSON_AddItemToArray(list, object)) {
-        cJSON_Delete(object);
-        return false;
-    }
-    return cJSON_AddNumberToObject(object, "index", (double)index) &&
-           cJSON_AddStringToObject(object, "name", device->name) &&
-           cJSON_AddStringToObject(object, "type", device->type) &&
-           cJSON_AddStringToObject(object, "vendor", device->vendor) &&
-           cJSON_AddStringToObject(object, "platform", device->platform) &&
-           cJSON_AddStringToObject(object, "version", device->version) &&
-           cJSON_AddStringToObject(object, "driver", device->driver) &&
-           cJSON_AddNumberToObject(object, "compute_units", device->compute_units) &&
-           cJSON_AddNumberToObject(object, "memory_bytes", (double)device->memory_bytes) &&
-           cJSON_AddBoolToObject(object, "default", device->is_default);
+    if (cJSON_AddNumberToObject(object, "index", (double)index) &&
+        cJSON_AddStringToObject(object, "name", device->name) &&
+        cJSON_AddStringToObject(object, "type", device->type) &&
+        cJSON_AddStringToObject(object, "vendor", device->vendor) &&
+        cJSON_AddStringToObject(object, "platform", device->platform) &&
+        cJSON_AddStringToObject(object, "version", device->version) &&
+        cJSON_AddStringToObject(object, "driver", device->driver) &&
+        cJSON_AddNumberToObject(object, "compute_units", device->compute_units) &&
+        cJSON_AddNumberToObject(object, "memory_bytes", (double)device->memory_bytes) &&
+        cJSON_AddBoolToObject(object, "default", device->is_default))
+        return object;
+    cJSON_Delete(object);
+    return NULL;
 }
 
 static int print_json(const TesseraDevice *devices, size_t count)
 {
     cJSON *list = cJSON_CreateArray();
-    bool is_whole = true;
-    for (size_t i = 0; i < count; ++i)
-        is_whole &= add_device(list, devices + i, i);
+    bool is_whole = list;
+    for (size_t i = 0; is_whole && i < count; ++i)
+        is_whole = cJSON_AddItemToArray(list, describe_device(devices + i, i));
     char *text = is_whole ? cJSON_Print(list) : NULL;
     int status = text ? TESSERA_OK : report(TESSERA_NO_MEMORY, &(TesseraError){"out of memory"});
     if (text)

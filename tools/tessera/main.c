@@ -13,6 +13,7 @@ static const char USAGE[] = "Usage: tessera COMMAND [OPTION]...\n"
                             "  submit SCENE   render frames or parts on a Slurm cluster\n"
                             "  check SCENE    load a scene, and list its contents and problems\n"
                             "  devices        list the OpenCL devices\n"
+                            "  bench          measure a device, or compare such results\n"
                             "  --version      print the version\n"
                             "\n"
                             "`tessera COMMAND --help` lists a command's options.\n"
@@ -60,7 +61,8 @@ static int run(int count, char **arguments)
         const char *name;
         int (*run)(int, char **);
     } commands[] = {{"render", render_command}, {"view", view_command},   {"merge", merge_command},
-                    {"submit", submit_command}, {"check", check_command}, {"devices", devices_command}};
+                    {"submit", submit_command}, {"check", check_command}, {"devices", devices_command},
+                    {"bench", bench_command}};
     if (count < 2) {
         fputs(USAGE, stderr);
         return TESSERA_BAD_OPTION;
@@ -75,7 +77,8 @@ static int run(int count, char **arguments)
         printf("tessera %s\n", tessera_version());
     else
         return refuse_usage(
-            "", "there is no command \"%s\"; the commands are render, view, merge, submit, check and devices", name);
+            "", "there is no command \"%s\"; the commands are render, view, merge, submit, check, devices and bench",
+            name);
     return TESSERA_OK;
 }
 

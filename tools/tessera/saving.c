@@ -35,8 +35,7 @@ static const char *split_path(const char *path, char folder[PATH_MAX])
     return name;
 }
 
-// Neither need exist yet.
-static bool is_same_file(const char *a, const char *b)
+bool is_same_file(const char *a, const char *b)
 {
     char first[PATH_MAX], second[PATH_MAX];
     return strcmp(a, b) == 0 || is_same_node(a, b, S_IFREG) ||

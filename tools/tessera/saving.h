@@ -7,6 +7,9 @@
 // The length of a name without `extension`, or without any extension if that is NULL.
 size_t stem_length(const char *name, size_t length, const char *extension);
 
+// Neither need exist yet.
+bool is_same_file(const char *a, const char *b);
+
 // Whether it is one of the scene's images.
 bool is_read_by(const TesseraScene *scene, const char *path);
 
