@@ -92,7 +92,11 @@ static void on_close(GLFWwindow *source)
 
 static void close_window(void)
 {
+#ifdef TESSERA_SANITIZE
+    glfwDestroyWindow(window); // a driver that is unloaded leaves leaks which no suppression can name
+#else
     glfwTerminate();
+#endif
     window = NULL;
 }
 

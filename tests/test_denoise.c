@@ -107,7 +107,7 @@ static void no_nan_goes_in_or_comes_out(void **state)
         Error error = {0};
         Picture picture = {.width = 1,
                            .height = 1,
-                           .channels = {[4] = {"albedo.R", true}, [7] = {"normal.X", false}},
+                           .channels = {[4] = {"albedo.R", true, JOIN_MEAN}, [7] = {"normal.X", false, JOIN_MEAN}},
                            .channel_count = COUNT_OF(pixel),
                            .values = ALLOCATE(float, COUNT_OF(pixel), &error)};
         memcpy(picture.values, pixel, sizeof pixel);
