@@ -78,9 +78,10 @@ static int check_submission(const Job *job)
     return status ? status : for_each_frame(job, check_frame, &(bool){true});
 }
 
+// In a function, because older shells misread a text that stands within $( ).
 static void print_sbatch(FILE *out, const Submission *submission, const char *kind)
 {
-    fprintf(out, "id=$(sbatch --parsable --job-name=tessera-%s --open-mode=append", kind);
+    fprintf(out, "submit() {\nsbatch --parsable --job-name=tessera-%s --open-mode=append", kind);
     if (submission->opens_logs)
         fputs(" --output=/dev/null", out);
     else
@@ -116,7 +117,8 @@ static int print_array(FILE *out, const Submission *submission, int64_t first, i
         fprintf(out, "%%%" PRId64, submission->job->at_once);
     print_resources(out, submission);
     print_input(out, text);
-    fprintf(out, ")\narrays=$arrays:${id%%;*}\necho \"Submitted job ${id%%;*}: %" PRId64 " to render\"\n", end - first);
+    fprintf(out, "}\nid=$(submit)\narrays=$arrays:${id%%;*}\necho \"Submitted job ${id%%;*}: %" PRId64 " to render\"\n",
+            end - first);
     free(text);
     return TESSERA_OK;
 }
@@ -137,7 +139,7 @@ static int print_merge_job(FILE *out, const Submission *submission)
             print_word(out, job->sbatch[i]);
     fputs(" --dependency=\"afterany$arrays\"", out);
     print_input(out, text);
-    fputs(")\necho \"Submitted job ${id%;*}: the merge\"\n", out);
+    fputs("}\nid=$(submit)\necho \"Submitted job ${id%;*}: the merge\"\n", out);
     free(text);
     return status;
 }
