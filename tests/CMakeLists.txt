@@ -55,6 +55,7 @@ add_test(NAME test_bench COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/test_bench" $<TARG
 find_program(SLURMCTLD slurmctld PATHS /usr/sbin)
 if(SLURMCTLD)
   add_test(NAME test_slurm COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/test_slurm" $<TARGET_FILE:tessera>)
+  set_tests_properties(test_slurm PROPERTIES SKIP_RETURN_CODE 77)
 else()
   message(STATUS "Slurm is not installed, so test_slurm is left out")
 endif()
