@@ -32,6 +32,17 @@ static void assert_goes_on(TesseraOptions first, TesseraOptions job, double tole
     tessera_free_picture(whole);
 }
 
+// A negative place counts from the end. The checksum stays right.
+static void patch_checkpoint(ptrdiff_t place, const void *bytes, size_t size)
+{
+    Bytes file;
+    assert_true(read_raw_file(PATH, &file, &(Error){0}));
+    memcpy(file.bytes + (place < 0 ? file.size : 0) + place, bytes, size);
+    memcpy(file.bytes + file.size - 8, &(uint64_t){XXH3_64bits(file.bytes, file.size - 8)}, 8);
+    save_bytes(PATH, file.bytes, file.size);
+    free(file.bytes);
+}
+
 static void a_finished_render_goes_on_to_more_samples(void **state)
 {
     TesseraOptions job = job_options(), first = job;
@@ -54,6 +65,43 @@ static void a_finished_render_goes_on_to_more_samples(void **state)
     assert_goes_on(job, job, 1e-5, "micropolygons");
 }
 
+static void shaders_outgrow_a_few_samples(void **state)
+{
+    save_text("stripes.vfl", "surface stripes() { Ce = filterstep(0.5, frac(9 * s)); }");
+    const char *scene = "Translate 0 0 3 Camera \"perspective\" WorldBegin "
+                        "Material \"vex\" \"string filename\" \"stripes.vfl\" Shape \"sphere\"";
+    unlink(PATH);
+    TesseraOptions job = job_options();
+    job.passes = NULL;
+    static const int counts[] = {2, 4, 4, 16, 32};
+    for (size_t k = 0; k < COUNT_OF(counts); ++k) {
+        TesseraPicture *whole = NULL, *resumed = NULL;
+        TesseraError error;
+        job.samples = counts[k];
+        if (try_job(scene, job, &whole, &error) || try_job(scene, saving(job), &resumed, &error))
+            fail_msg("%s", error.message);
+        assert_int_equal(tessera_picture_stats(resumed).was_resumed, k == 2 || k == 4);
+        assert_same_picture(resumed, whole, 0, "a shader");
+        tessera_free_picture(whole);
+    }
+}
+
+// One band is put far ahead of the others.
+static void a_time_limit_ends_the_catching_up(void **state)
+{
+    unlink(PATH);
+    TesseraOptions job = saving(job_options());
+    job.samples = 16;
+    tessera_free_picture(render_job(job));
+    patch_checkpoint(-12, &(uint32_t){4096}, sizeof(uint32_t));
+    job.samples = 8192;
+    job.time_limit = 1e-6;
+    TesseraPicture *resumed = render_job(job);
+    assert_true(tessera_picture_stats(resumed).is_out_of_time);
+    assert_true(tessera_picture_stats(resumed).paths <= (uint64_t)(job.width * job.height * 16));
+    tessera_free_picture(resumed);
+}
+
 // The stored clamp is changed, as if another device's pilot had found it.
 static void an_automatic_clamp_is_kept(void **state)
 {
@@ -64,12 +112,7 @@ static void an_automatic_clamp_is_kept(void **state)
     assert_goes_on(job, job, 0, "the clamp");
     unlink(PATH);
     tessera_free_picture(render_job(saving(first)));
-    Bytes file;
-    assert_true(read_raw_file(PATH, &file, &(Error){0}));
-    memcpy(file.bytes + CLAMP_PLACE, &(double){0.125}, sizeof(double));
-    memcpy(file.bytes + file.size - 8, &(uint64_t){XXH3_64bits(file.bytes, file.size - 8)}, 8);
-    save_bytes(PATH, file.bytes, file.size);
-    free(file.bytes);
+    patch_checkpoint(CLAMP_PLACE, &(double){0.125}, sizeof(double));
     TesseraPicture *resumed = render_job(saving(job));
     assert_near(tessera_picture_stats(resumed).clamp_indirect, 0.125, 0, "the clamp");
     tessera_free_picture(resumed);
@@ -204,6 +247,6 @@ static void stored_checkpoints_still_resume(void **state)
     }
 }
 
-RUN_TESTS(TEST(a_finished_render_goes_on_to_more_samples), TEST(an_automatic_clamp_is_kept),
-          TEST(a_stopped_render_resumes), TEST(misfits_are_refused_and_left_alone),
-          TEST(stored_checkpoints_still_resume))
+RUN_TESTS(TEST(a_finished_render_goes_on_to_more_samples), TEST(shaders_outgrow_a_few_samples),
+          TEST(a_time_limit_ends_the_catching_up), TEST(an_automatic_clamp_is_kept), TEST(a_stopped_render_resumes),
+          TEST(misfits_are_refused_and_left_alone), TEST(stored_checkpoints_still_resume))

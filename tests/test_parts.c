@@ -71,6 +71,17 @@ static void ranges_join_in_every_pass(void **state)
     }
 }
 
+// A last sample that opens a filter's period has no weight.
+static void a_weightless_range_adds_nothing(void **state)
+{
+    TesseraOptions job = job_options();
+    job.filter = TESSERA_MITCHELL;
+    job.samples = 17;
+    TesseraPicture *whole = render_job(job);
+    assert_same_picture(merge(LIST(PART(ranged(job, 0, 16)), PART(ranged(job, 16, 17)))), whole, 1e-4, "ranges");
+    tessera_free_picture(whole);
+}
+
 static void crops_join_exactly(void **state)
 {
     for (int k = 0; k < 3; ++k) {
@@ -176,6 +187,6 @@ static void stored_parts_still_join(void **state)
     tessera_free_picture(picture);
 }
 
-RUN_TESTS(TEST(ranges_join_in_every_pass), TEST(crops_join_exactly), TEST(crops_and_ranges_mix),
-          TEST(numbered_parts_cover_their_crop), TEST(misfits_are_refused), TEST(impossible_splits_are_refused),
-          TEST(stored_parts_still_join))
+RUN_TESTS(TEST(ranges_join_in_every_pass), TEST(a_weightless_range_adds_nothing), TEST(crops_join_exactly),
+          TEST(crops_and_ranges_mix), TEST(numbered_parts_cover_their_crop), TEST(misfits_are_refused),
+          TEST(impossible_splits_are_refused), TEST(stored_parts_still_join))

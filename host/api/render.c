@@ -136,6 +136,8 @@ static bool render_picture(const TesseraScene *scene, Settings settings, const T
     bool is_split = is_part(options, &settings);
     bool done = !(is_split || options->checkpoint) || digest_files(&scene->files, &digest, error);
     cJSON *job = done && options->checkpoint ? describe_job(digest, &settings, JOB_OF_CHECKPOINT, error) : NULL;
+    if (job && scene->scene.shaders.count)
+        note_few_samples(job, &settings, error);
     settings.checkpoint = job ? &checkpoint : NULL;
     settings.keeps_unfinished = options->keeps_unfinished;
     done = error->status == STATUS_OK &&

@@ -30,10 +30,11 @@ bool refuse_damaged_checkpoint(const Checkpoint *checkpoint, Error *error)
     return refuse(checkpoint, "is damaged or cut off", error);
 }
 
-static bool check_job(const Checkpoint *checkpoint, const char *text, size_t size, Error *error)
+static bool check_job(Checkpoint *checkpoint, const char *text, size_t size, Error *error)
 {
     cJSON *job = cJSON_ParseWithLength(text, size);
     char difference[JOB_DIFFERENCE_SIZE], cause[JOB_DIFFERENCE_SIZE + 64];
+    checkpoint->was_found = !(cJSON_IsObject(job) && outgrows(checkpoint->job, job));
     bool is_same = cJSON_IsObject(job) ? is_same_job(job, checkpoint->job, difference)
                                        : refuse_damaged_checkpoint(checkpoint, error);
     cJSON_Delete(job);

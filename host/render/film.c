@@ -100,7 +100,7 @@ Frame describe_frame(const Scene *scene, const Settings *settings, Vec3 origin)
                    .ao_factor = (float)settings->ao_factor,
                    .ao_distance = (float)settings->ao_distance,
                    .image_sharpness = 0.25F, // the pixel's samples do the rest
-                   .texture_sharpness = (float)most(1 / sqrt(settings->samples), 0.25)};
+                   .texture_sharpness = (float)(1 / sqrt(least(settings->samples, SHARP_SAMPLES)))};
     for (uint32_t k = 0; k < LOBE_LIMITS; ++k) {
         bool is_limited = settings->lobe_limits[k] <= MAX_LOBE_LIMIT;
         frame.lobe_counted |= (uint32_t)is_limited << k * LOBE_COUNT_BITS;

@@ -5,6 +5,9 @@
 #include "image/picture.h"
 #include "scene/scene.h"
 
+// From this many samples on, shaders' textures get no sharper.
+enum { SHARP_SAMPLES = 16 };
+
 // All but its run. `origin` is that of render space.
 Frame describe_frame(const Scene *scene, const Settings *settings, Vec3 origin);
 

@@ -1,5 +1,6 @@
 #include "render/job.h"
 
+#include "render/film.h"
 #include "render/passes.h"
 
 #include <inttypes.h>
@@ -100,6 +101,27 @@ cJSON *describe_job(Digest scene, const Settings *settings, JobPurpose purpose, 
     return NULL;
 }
 
+static const char FEW_SAMPLES[] = "spp below 16";
+
+bool note_few_samples(cJSON *job, const Settings *settings, Error *error)
+{
+    return settings->samples >= SHARP_SAMPLES || cJSON_AddNumberToObject(job, FEW_SAMPLES, settings->samples) ||
+           FAIL(error, STATUS_NO_MEMORY, "out of memory");
+}
+
+bool outgrows(const cJSON *job, cJSON *stored)
+{
+    cJSON *few = cJSON_GetObjectItem(stored, FEW_SAMPLES);
+    const cJSON *own = cJSON_GetObjectItem(job, FEW_SAMPLES);
+    if (!few || (own && !(own->valuedouble > few->valuedouble)))
+        return false;
+    if (own)
+        cJSON_SetNumberHelper(few, own->valuedouble);
+    else
+        cJSON_DeleteItemFromObject(stored, FEW_SAMPLES);
+    return true;
+}
+
 static const char *differing_name(const cJSON *first, const cJSON *second)
 {
     for (const cJSON *item = first->child; item; item = item->next)
@@ -117,7 +139,9 @@ bool is_same_job(const cJSON *first, const cJSON *second, char difference[JOB_DI
     char *values[2] = {cJSON_PrintUnformatted(cJSON_GetObjectItemCaseSensitive(first, name)),
                        cJSON_PrintUnformatted(cJSON_GetObjectItemCaseSensitive(second, name))};
     if (strcmp(name, "scene") == 0)
-        snprintf(difference, JOB_DIFFERENCE_SIZE, "another scene, or other contents in one of its files");
+        snprintf(difference, JOB_DIFFERENCE_SIZE,
+                 "another scene, other contents in one of its files, or another --camera, --up, --subdivide, "
+                 "--animation, --fps or --shutter");
     else
         snprintf(difference, JOB_DIFFERENCE_SIZE, "%.60s %.200s in place of %.200s", name,
                  values[0] ? values[0] : "unset", values[1] ? values[1] : "unset");

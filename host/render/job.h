@@ -18,6 +18,11 @@ typedef enum { JOB_OF_CHECKPOINT, JOB_OF_PART } JobPurpose;
 // NULL on failure. Release it with cJSON_Delete.
 cJSON *describe_job(Digest scene, const Settings *settings, JobPurpose purpose, Error *error);
 
+// With few samples, shaders filter their textures more widely. Such a checkpoint's job says how few, and a render of
+// more outgrows it: that takes the note off `stored`, or makes it its own.
+bool note_few_samples(cJSON *job, const Settings *settings, Error *error);
+bool outgrows(const cJSON *job, cJSON *stored);
+
 // If not, `difference` says what the first has in place of the second's.
 bool is_same_job(const cJSON *first, const cJSON *second, char difference[JOB_DIFFERENCE_SIZE]);
 

@@ -16,7 +16,8 @@ typedef struct {
     FramePart *parts;
     size_t count;
     Extent whole;
-    double *weights; // the sum of the parts', in each pixel
+    int32_t most_samples; // that any part says it has, which the engine or a limit may have set
+    double *weights;      // the sum of the parts', in each pixel
 } Joiner;
 
 static size_t length_of(const Extent *extent, int axis) { return extent->end[axis] - extent->first[axis]; }
@@ -60,6 +61,8 @@ static bool read_headers(Joiner *joiner, const char *const *paths, size_t count,
             !(is_same_job(part->job, joiner->parts->job, difference) && have_same_channels(&other, picture)))
             set_error(error, STATUS_BAD_INPUT, "%s is a part of another job than %s, with %s", paths[i], *paths,
                       difference);
+        const ExrAttribute *own = find_attribute(i ? &other : picture, "tessera/spp");
+        joiner->most_samples = own && own->integer > joiner->most_samples ? own->integer : joiner->most_samples;
         free_picture(&other);
         for (size_t k = 0; k < i && error->status == STATUS_OK; ++k)
             check_pair(joiner->parts + k, part, error);
@@ -208,11 +211,8 @@ bool join_parts(const char *const *paths, size_t count, Progress progress, Pictu
     Joiner joiner = {.parts = ALLOCATE(FramePart, count, error)};
     bool done = joiner.parts && read_headers(&joiner, paths, count, picture, error) &&
                 check_coverage(&joiner, picture, error) && join_values(&joiner, progress, picture, error);
-    *samples = joiner.whole.end[AXIS_SAMPLES];
-    // A crop's own count stands, which the engine or a limit may have set.
-    const ExrAttribute *own = find_attribute(picture, "tessera/spp");
-    if (done && own && joiner.parts[count - 1].own.first[AXIS_SAMPLES] == 0)
-        *samples = (uint32_t)own->integer;
+    bool has_ranges = done && joiner.parts[count - 1].own.first[AXIS_SAMPLES] > 0;
+    *samples = has_ranges ? joiner.whole.end[AXIS_SAMPLES] : (uint32_t)joiner.most_samples;
     for (size_t i = 0; i < joiner.count; ++i)
         cJSON_Delete(joiner.parts[i].job);
     free(joiner.parts);

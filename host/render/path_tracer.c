@@ -98,13 +98,22 @@ static void count_unfinished_pixels(PathTracer *tracer)
         ++bands->sizes[(adaptive->pixels[i] >> 16) / BAND_ROWS];
 }
 
+// The bands of a resumed render first catch up, while a time limit lets them and the filter is balanced.
+static uint32_t end_of_catching_up(const PathTracer *tracer, uint32_t first, uint32_t highest)
+{
+    double limit = tracer->sampling.time_limit;
+    uint32_t period = tracer->host.frame.film.filter.period;
+    if (limit == 0)
+        return highest;
+    bool is_over = first > 0 && clock_seconds() > tracer->start + limit && is_balanced(first, period) &&
+                   is_balanced(highest, period);
+    return is_over ? first : (uint32_t)smaller(highest, round_up(first + 1, MAX_GROUP_SAMPLES));
+}
+
 // Where the batch that starts at `first` ends. A time limit may lower `final`.
 static uint32_t end_of_batch(const PathTracer *tracer, uint32_t first, double sample_seconds, uint32_t *final)
 {
     const Sampling *sampling = &tracer->sampling;
-    uint32_t highest = highest_band(&tracer->sharing.bands);
-    if (highest > first) // it was resumed
-        return highest;
     Batch batch = sampling->time_limit == 0 ? (Batch){*final, true}
                   : sample_seconds == 0     ? (Batch){first + 1, false}
                                             : plan_batch(first, tracer->start + sampling->time_limit - clock_seconds(),
@@ -137,7 +146,9 @@ static bool trace_batches(PathTracer *tracer, Error *error)
             continue;
         }
         double start = clock_seconds();
-        uint32_t end = end_of_batch(tracer, first, sample_seconds, &final);
+        uint32_t highest = highest_band(&sharing->bands);
+        uint32_t end = highest > first ? end_of_catching_up(tracer, first, highest)
+                                       : end_of_batch(tracer, first, sample_seconds, &final);
         tracer->host.frame.run.last_sample = (tracer->sampling.time_limit > 0 ? final : tracer->sampling.samples) - 1;
         if (end == first)
             break;
@@ -146,7 +157,7 @@ static bool trace_batches(PathTracer *tracer, Error *error)
         end = sharing->checkpoint ? savable_samples(tracer, end) : end;
         if (!(tracer->is_shared ? share_bands(sharing, end, error) : trace_alone(tracer, end, error)))
             return false;
-        sample_seconds = most(clock_seconds() - start, 1e-9) / (end - first);
+        sample_seconds = highest > first ? 0 : most(clock_seconds() - start, 1e-9) / (end - first);
     }
     return true;
 }

@@ -43,6 +43,18 @@ static bool trace_centres(const Scene *scene, const Settings *settings, Crew *cr
     return done;
 }
 
+// Makes the pixels without weight black and clear. Returns whether there are others.
+static bool blank_weightless(const FilmLayout *film, float *sums)
+{
+    bool has_others = false;
+    for (size_t i = 0; i < (size_t)film->width * film->height; ++i) {
+        float *weight = sums + i * film->pixel_floats + FILM_WEIGHT;
+        has_others |= *weight != 0;
+        *weight = *weight != 0 ? *weight : 1;
+    }
+    return has_others;
+}
+
 static bool fill_film(const Scene *scene, const Settings *settings, Crew *crew, Frame frame, Progress progress,
                       float *sums, RenderFigures *figures, Error *error)
 {
@@ -60,6 +72,8 @@ static bool fill_film(const Scene *scene, const Settings *settings, Crew *crew, 
     for (size_t i = 0; i < crew->count; ++i)
         figures->device_paths[i] = crew->members[i].paths;
     figures->weight = sums[FILM_WEIGHT];
+    if (done && figures->weight == 0) // a range may be just a last sample that has nothing to balance
+        blank_weightless(&frame.film, sums);
     return done;
 }
 
@@ -79,19 +93,6 @@ static size_t film_bytes(const FilmLayout *film, const Device *device)
     return (size_t)film->width * film->height * film->pixel_floats * sizeof(float) * (device->facts.is_cpu ? 2 : 1);
 }
 
-// Pixels without a sample are black and clear.
-static bool develop_unfinished(const Scene *scene, const Settings *settings, const FilmLayout *film, float *sums,
-                               Picture *picture, ClampFigures *clamping)
-{
-    bool has_samples = false;
-    for (size_t i = 0; i < (size_t)film->width * film->height; ++i) {
-        float *weight = sums + i * film->pixel_floats + FILM_WEIGHT;
-        has_samples |= *weight != 0;
-        *weight = *weight != 0 ? *weight : 1;
-    }
-    return has_samples && develop(scene, settings, film, sums, picture, clamping, &(Error){0});
-}
-
 static bool expose(const Scene *scene, const Settings *settings, Crew *crew, Progress progress, Picture *picture,
                    RenderFigures *figures, Error *error)
 {
@@ -109,7 +110,8 @@ static bool expose(const Scene *scene, const Settings *settings, Crew *crew, Pro
                 trace_centres(scene, settings, crew, progress, &frame.film, sums, error) &&
                 develop(scene, settings, &frame.film, sums, picture, &figures->clamping, error);
     if (!done && !(sums && settings->keeps_unfinished && error->status == STATUS_INTERRUPTED &&
-                   develop_unfinished(scene, settings, &frame.film, sums, picture, &figures->clamping)))
+                   blank_weightless(&frame.film, sums) &&
+                   develop(scene, settings, &frame.film, sums, picture, &figures->clamping, &(Error){0})))
         free(sums);
     return done;
 }

@@ -521,7 +521,8 @@ int parse_job(int count, char **arguments, Job *job)
     if (job->wants_help)
         return TESSERA_OK;
     if (!is_merge(job) && count - optind != 1)
-        return refuse_usage(command, "%s takes one scene, but was given %d", command, count - optind);
+        return refuse_usage(command, "%s takes one scene, but was given %d%s", command, count - optind,
+                            job->sbatch_count ? "; put the scene before sbatch's options" : "");
     job->inputs = (const char *const *)arguments + optind;
     job->input_count = (size_t)(count - optind);
     TesseraError error;

@@ -155,7 +155,7 @@ static int render(const Job *job, Sequence *sequence)
         if (!job->is_quiet)
             print_summary(picture);
         status = save_job(job, picture, sequence->start);
-        if (status == TESSERA_OK && tessera_picture_stats(picture).was_resumed)
+        if (status == TESSERA_OK)
             remove_unfinished(job);
     } else if (picture) {
         save_unfinished(job, picture);

@@ -92,6 +92,8 @@ int check_job_outputs(const Job *job, const TesseraScene *scene)
         has_layers |= stem_length(job->outputs[i], strlen(job->outputs[i]), ".exr") < strlen(job->outputs[i]);
     if (job->options.passes && job->output_count && !has_layers)
         return refuse_usage(job->command, "--passes needs an .exr output to hold them");
+    if ((job->options.parts || job->options.sample_range[1]) && job->output_count && !has_layers)
+        return refuse_usage(job->command, "a part needs an .exr output of its own, to be merged: name it with -o");
     TesseraError error;
     TesseraStatus status = job->stats ? tessera_check_stats_path(job->stats, &error) : TESSERA_OK;
     if (job->clamp_report && status == TESSERA_OK)

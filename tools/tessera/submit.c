@@ -21,10 +21,11 @@ static size_t gpu_words(const Job *job, size_t index)
 {
     const char *word = job->sbatch[index], *next = index + 1 < job->sbatch_count ? job->sbatch[index + 1] : "";
     bool has_value = word[0] == '-' && word[1] == '-' ? strchr(word, '=') != NULL : strlen(word) > 2;
+    const char *value = has_value ? word : next;
     bool is_resource = starts_with(word, "--gres") || starts_with(word, "--tres-per");
     bool is_for_gpus = starts_with(word, "--gpu") || starts_with(word, "-G") ||
                        (starts_with(word, "--") && memmem(word, strcspn(word, "="), "-per-gpu", 8)) ||
-                       (is_resource && strstr(has_value ? word : next, "gpu"));
+                       (is_resource && (strstr(value, "gpu") || strstr(value, "shard") || strstr(value, "mps")));
     return is_for_gpus ? 1 + !has_value : 0;
 }
 
@@ -72,6 +73,11 @@ static int check_submission(const Job *job)
                             "--parts takes no --checkpoint, --write-samples, --clamp-report or --skip-existing");
     if (passes_on(job, "--array", "-a") || passes_on(job, "--wrap", "--wrap"))
         return refuse_usage("submit", "submit makes the array and its script itself; --at-once N limits running tasks");
+    if (passes_on(job, "--chdir", "-D"))
+        return refuse_usage("submit", "tasks run in the current folder: change to the other one, in place of --chdir");
+    if (options->split == TESSERA_SPLIT_SAMPLES &&
+        (options->noise > 0 || options->time_limit > 0 || options->engine >= TESSERA_PBRMICROPOLY))
+        return refuse_usage("submit", "--noise, --time-limit and the micropolygon engines cannot be split by samples");
     if (count_frames(job) > MOST_TASKS / job->parts)
         return refuse_usage("submit", "there would be more than %d frames and parts", MOST_TASKS);
     int status = refuse_shared_names(job);
