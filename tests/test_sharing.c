@@ -1,6 +1,6 @@
 // Several devices on one frame: the plan on a simulated clock, the choice of devices, and two real ones.
 #include "base/allotment.h"
-#include "device/catalogue.h"
+#include "device/device.h"
 #include "render/bands.h"
 #include "support/jobs.h"
 
@@ -154,5 +154,24 @@ static void two_devices_give_the_picture_of_one(void **state)
     tessera_close_session(session);
 }
 
+static void a_part_of_a_device_outlives_its_renders(void **state)
+{
+    DeviceList list;
+    Error error = {0};
+    assert_true(list_devices(&list, &error));
+    cl_device_id first = NULL;
+    for (int turn = 0; turn < 2; ++turn) {
+        Device device;
+        cl_uint cores = 0;
+        assert_true(open_device(list.items, 1, &device, &error));
+        first = turn ? first : device.facts.id;
+        assert_ptr_equal(device.facts.id, first);
+        close_device(&device);
+        assert_int_equal(clGetDeviceInfo(first, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof cores, &cores, NULL), CL_SUCCESS);
+        assert_int_equal(cores, 1);
+    }
+    free(list.items);
+}
+
 RUN_TESTS(TEST(devices_of_any_speed_finish_together), TEST(a_job_keeps_to_its_allotment),
-          TEST(two_devices_give_the_picture_of_one))
+          TEST(two_devices_give_the_picture_of_one), TEST(a_part_of_a_device_outlives_its_renders))

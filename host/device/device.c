@@ -2,6 +2,13 @@
 
 #include "base/room.h"
 
+#include <pthread.h>
+
+typedef struct {
+    cl_device_id whole, part;
+    uint32_t threads;
+} DevicePart;
+
 bool check_opencl(const Device *device, cl_int code, const char *action, Error *error)
 {
     if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY)
@@ -11,14 +18,25 @@ bool check_opencl(const Device *device, cl_int code, const char *action, Error *
            FAIL(error, STATUS_DEVICE, "%s failed while %s (OpenCL error %d)", device->facts.name, action, code);
 }
 
+// A part of a device is made once and never released: PoCL's threads still use it after its queue has finished.
 static void limit_cores(DeviceFacts *facts, uint32_t threads)
 {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static ARRAY(DevicePart) parts;
+    if (!facts->is_cpu || !threads || threads >= facts->compute_units)
+        return;
     const cl_device_partition_property counts[] = {CL_DEVICE_PARTITION_BY_COUNTS, threads,
                                                    CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
-    cl_device_id part = NULL;
-    if (facts->is_cpu && threads && threads < facts->compute_units &&
-        clCreateSubDevices(facts->id, counts, 1, &part, NULL) == CL_SUCCESS) {
-        facts->id = part;
+    DevicePart own = {facts->id, NULL, threads};
+    pthread_mutex_lock(&lock);
+    for (size_t k = 0; k < parts.count; ++k)
+        own.part =
+            parts.items[k].whole == own.whole && parts.items[k].threads == threads ? parts.items[k].part : own.part;
+    if (!own.part && clCreateSubDevices(own.whole, counts, 1, &own.part, NULL) == CL_SUCCESS)
+        (void)APPEND(parts, own, &(Error){0});
+    pthread_mutex_unlock(&lock);
+    if (own.part) {
+        facts->id = own.part;
         facts->compute_units = threads;
     }
 }
@@ -47,8 +65,6 @@ void close_device(Device *device)
         clReleaseProgram(device->kept[k].program);
     if (device->context)
         clReleaseContext(device->context);
-    if (device->facts.id)
-        clReleaseDevice(device->facts.id); // does nothing to a whole device
     *device = (Device){0};
 }
 
